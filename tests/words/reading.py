@@ -1,5 +1,6 @@
 """Reads the outputs as a person does. Each kind of sentence is parsed here and nowhere else."""
 
+import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,7 +109,8 @@ def _claim(body, confidence, *ends):
     sign = SIGNS[direction]
     held = re.match(r"(At the same .*?|Other things being equal), |", body)[0]
     low, high = (_end(each, sign) for each in ends)
-    assert not numbers(ends[0])[0].value > numbers(ends[1])[0].value or words(ends[0], *SIGNS)
+    if not words(ends[0], *SIGNS):
+        assert abs(low.value) <= abs(high.value), f"A range reads backwards: {ends}"
     return Claim(
         body[len(held) : effect.start()] + body[effect.end() :].partition(" where ")[2],
         held,
@@ -167,6 +169,36 @@ def row_counts(text):
 def rows_named(text):
     lists = re.findall(r"\brows? ((?:\d+(?:, | and )?)+)", text)
     return [int(row) for each in lists for row in re.findall(r"\d+", each)]
+
+
+def coefficient_move(text):
+    """The coefficient that leaving rows out would change, then its value with and without them."""
+    found = sentence_with(text, "goes from")
+    return quoted(found)[0], *numbers(found)[:2]
+
+
+def significance_change(text):
+    """The term, whether it ends up significant, and its new p-value."""
+    found = sentence_with(text, r"significant \(p")
+    return (
+        quoted(found)[0],
+        "no longer" not in found,
+        Printed(re.search(r"p [=<] ([\d.]+)", found)[1]),
+    )
+
+
+def share_of_error(text):
+    return numbers(sentence_with(text, "of the squared error"))[0]
+
+
+def spread_comparison(text):
+    """How many times as large the errors are, where they are large, and where small."""
+    found = sentence_with(text, "times as large")
+    return numbers(found)[0], *(words(found, "highest", "lowest") or quoted(found))
+
+
+def groups_between(text):
+    return numbers(sentence_with(text, "groups lie between"))[0]
 
 
 def evaluate(equation, case):
@@ -281,12 +313,8 @@ class Series:
 def sheet_chart(sheet, x_title, y_title=None):
     """The series of the first chart on the sheet whose axes have these titles."""
 
-    def title(axis):
-        return axis.title and "".join(run.t for run in axis.title.tx.rich.p[0].r)
-
     def cells(source):
-        area = source.numRef.f.rpartition("!")[2].replace("$", "")
-        return np.array([cell.value for cell in np.ravel(sheet[area])], dtype=float)
+        return np.array([cell.value for cell in np.ravel(sheet[_area(source)])], dtype=float)
 
     def read(source):
         series = Series(source.tx.v if source.tx else "", cells(source.xVal), cells(source.yVal))
@@ -295,9 +323,17 @@ def sheet_chart(sheet, x_title, y_title=None):
         return series
 
     for chart in sheet._charts:
-        if (title(chart.x_axis), title(chart.y_axis)) == (x_title, y_title):
+        if (_title(chart.x_axis), _title(chart.y_axis)) == (x_title, y_title):
             return [read(each) for each in chart.series]
     raise AssertionError(f"{sheet.title} has no chart of {y_title} against {x_title}")
+
+
+def _title(axis):
+    return axis.title and "".join(run.t for run in axis.title.tx.rich.p[0].r)
+
+
+def _area(source):
+    return source.numRef.f.rpartition("!")[2].replace("$", "")
 
 
 def draws(chart, x, y):
@@ -305,3 +341,32 @@ def draws(chart, x, y):
     wanted = np.array(sorted(zip(x, y, strict=True)))
     drawn = (np.array(sorted(zip(each.x, each.y, strict=True))) for each in chart)
     return any(each.shape == wanted.shape and np.allclose(each, wanted) for each in drawn)
+
+
+def labels_down(sheet, x_title):
+    """For a chart with categories down its side, the label at each height."""
+    chart = next(each for each in sheet._charts if _title(each.x_axis) == x_title)
+    heights = sheet[_area(chart.series[-1].yVal)]
+    return {cell.value: cell.offset(0, 1).value for (cell,) in heights}
+
+
+def page_dots(page, title):
+    """The pixels of the dots in the first series of a chart, by the row that hovering names."""
+    figure = next(each for each in page.iter("figure") if each.findtext("figcaption") == title)
+    lists = json.loads(page.get_element_by_id("data").text)["labels"]
+    labels = lists[json.loads(figure.get("data-labels"))[0]]
+    group = figure.xpath("(.//svg)[1]//g[@data-series='0']")[0]
+    paths = [re.findall(r"M([-\d.]+),([-\d.]+)", each.get("d")) for each in group]
+    return {
+        rows_named(label.lower())[0]: tuple(map(float, paths[n % len(paths)][n // len(paths)]))
+        for n, label in enumerate(labels)
+    }
+
+
+def finding(result, code):
+    [found] = (each for each in result.report().findings if each.code == code)
+    return found
+
+
+def figures(result):
+    return {each.label: each.value for each in result.report().figures}

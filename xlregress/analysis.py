@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.data.dataset import Dataset, Excluded, Ledger
-from xlregress.data.notes import rows_lost_finding
+from xlregress.data.prepare.warnings import rows_lost_finding
 from xlregress.errors import DataError
 from xlregress.finding import Finding
 from xlregress.findings.card import Card, NewCases, review

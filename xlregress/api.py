@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from xlregress.analysis import Analysis, Study, study
-from xlregress.data.cases import read_cases
 from xlregress.data.dataset import Dataset
-from xlregress.data.finder import find_table
-from xlregress.data.prepare import prepare
-from xlregress.data.table import Table
+from xlregress.data.prepare.build import prepare
+from xlregress.data.prepare.cases import read_cases
+from xlregress.data.tables.finder import find_table
+from xlregress.data.tables.table import DataTable
 from xlregress.deliver.outputs import Identity, output_stem, write_outputs
 from xlregress.deliver.workbook import result_workbook
 from xlregress.errors import DeliveryError, UsageError, suggestion
@@ -53,7 +53,7 @@ class Result:
     """A fitted model or, under `by`, one for each group."""
 
     study: Study
-    table: Table
+    table: DataTable
     branding: Branding = _PLAIN
     _reports: dict[bool, Report] = field(default_factory=dict, init=False)
 
@@ -247,6 +247,6 @@ def run(source: Source, spec: Spec, branding: Branding = _PLAIN) -> Result:
     return run_on(find_table(source, spec), spec, branding)
 
 
-def run_on(table: Table, spec: Spec, branding: Branding = _PLAIN) -> Result:
+def run_on(table: DataTable, spec: Spec, branding: Branding = _PLAIN) -> Result:
     """For a table that has been found already."""
     return Result(study(prepare(table, spec), spec), table, branding)

@@ -15,9 +15,9 @@ import numpy as np
 from msgspec import Struct, structs
 
 from xlregress.data.dataset import Dataset, Origin
-from xlregress.data.finder import find_table
-from xlregress.data.prepare import prepare
-from xlregress.data.table import Table
+from xlregress.data.prepare.build import prepare
+from xlregress.data.tables.finder import find_table
+from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
 from xlregress.formats import DATE
 from xlregress.sources.addresses import NO_END, Area, address, bounds, parse_reference
@@ -60,7 +60,7 @@ class _Version(Struct):
     format: int
 
 
-def remember(spec: Spec, table: Table, dataset: Dataset, models: Iterable[Any]) -> str:
+def remember(spec: Spec, table: DataTable, dataset: Dataset, models: Iterable[Any]) -> str:
     """The text to keep for a new fit. `models` are as --json prints them."""
     spec = following(spec, table, dataset)
     first = SavedModel(
@@ -106,7 +106,7 @@ def read_saved(text: str, sheet: str) -> SavedModel:
         ) from None
 
 
-def following(spec: Spec, table: Table, dataset: Dataset) -> Spec:
+def following(spec: Spec, table: DataTable, dataset: Dataset) -> Spec:
     """The Spec that means this same model on this same table, as the table grows and moves.
 
     Predictors that we chose are written in, so that a column added later stays out. An A1 range

@@ -13,7 +13,7 @@ from tests.support.excel.application import RefusalError
 from xlregress import api
 from xlregress.addin import folders
 from xlregress.addin.host import FileHost, LiveHost
-from xlregress.data.finder import find_table
+from xlregress.data.tables.finder import find_table
 from xlregress.deliver import live as delivery
 from xlregress.sources.live.book import LiveBook
 from xlregress.sources.live.errors import BusyError

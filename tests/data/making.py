@@ -4,8 +4,8 @@ import csv
 
 import openpyxl
 
-from xlregress.data.finder import find_table
-from xlregress.data.prepare import prepare
+from xlregress.data.prepare.build import prepare
+from xlregress.data.tables.finder import find_table
 from xlregress.sources.opening import open_source
 from xlregress.spec import Spec
 

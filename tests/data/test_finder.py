@@ -17,7 +17,7 @@ from tests.data.making import (
     saved,
     workbook,
 )
-from xlregress.data.finder import find_table
+from xlregress.data.tables.finder import find_table
 from xlregress.errors import DataError, UnknownColumnError
 from xlregress.marks import SHEET_MARK
 from xlregress.sources.opening import open_source

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from tests.data.making import BONUSES, SALARIES, findings, fitted, left_out, read
-from xlregress.data.cases import read_cases
-from xlregress.data.finder import find_table
-from xlregress.data.profile import profile
+from xlregress.data.prepare.cases import read_cases
+from xlregress.data.prepare.profile import profile
+from xlregress.data.tables.finder import find_table
 from xlregress.errors import DataError, UsageError
 from xlregress.sources.opening import open_source
 from xlregress.spec import Spec

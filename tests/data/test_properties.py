@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.data.making import fitted, read
-from xlregress.data.cases import read_cases
-from xlregress.data.finder import find_table
-from xlregress.data.profile import profile
-from xlregress.data.readings import DATE, NUMBER, QUANTITY, read_cells
+from xlregress.data.cells.readings import DATE, NUMBER, QUANTITY, read_cells
+from xlregress.data.prepare.cases import read_cases
+from xlregress.data.prepare.profile import profile
+from xlregress.data.tables.finder import find_table
 from xlregress.errors import XlregressError
 from xlregress.sources.source import UNCACHED, Fault, Grid, OneGrid
 from xlregress.spec import Spec

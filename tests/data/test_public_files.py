@@ -5,8 +5,8 @@ import pytest
 import xlregress
 from tests.data.making import left_out, read
 from tests.support.needs import SHARED, needs_shared
-from xlregress.data.finder import find_table
-from xlregress.data.profile import profile
+from xlregress.data.prepare.profile import profile
+from xlregress.data.tables.finder import find_table
 from xlregress.errors import DataError
 from xlregress.sources.opening import open_source
 from xlregress.spec import Spec

@@ -164,7 +164,7 @@ def test_every_option_that_a_message_can_name_has_a_control():
     package = ROOT / "xlregress"
     files = [package / f"{name}.py" for name in ("analysis", "formula", "spec", "terms")]
     files += [
-        f for d in ("sources", "data", "model", "findings") for f in (package / d).glob("*.py")
+        f for d in ("sources", "data", "model", "findings") for f in (package / d).rglob("*.py")
     ]
     named = {
         flag

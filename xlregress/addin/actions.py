@@ -10,7 +10,7 @@ from xlregress.addin import desktop, folders
 from xlregress.addin.host import FileHost, Host, LiveHost, Selection
 from xlregress.addin.usage import sheets_in_use
 from xlregress.api import Result, run
-from xlregress.data.finder import find_table
+from xlregress.data.tables.finder import find_table
 from xlregress.deliver.live import add_sheets
 from xlregress.deliver.outputs import Identity, output_stem, safe_name, write_outputs
 from xlregress.errors import DataError

@@ -15,7 +15,7 @@ from xlregress.batch.post import Post
 from xlregress.batch.state import State, open_state
 from xlregress.batch.tasks import Plan, digests, plan_job
 from xlregress.batch.work import process
-from xlregress.data.spelling import level_key
+from xlregress.data.cells.text import level_key
 from xlregress.deliver.mail import check_settings
 from xlregress.deliver.outputs import TEMPORARY_FILES
 from xlregress.errors import UsageError

@@ -11,7 +11,7 @@ import msgspec
 
 from xlregress.api import Result, run
 from xlregress.batch.outcome import Estimate, Fitted, Letter, Outcome, Task
-from xlregress.data.spelling import level_key
+from xlregress.data.cells.text import level_key
 from xlregress.deliver.outputs import Identity, output_stem, planned_outputs, write_outputs
 from xlregress.deliver.workbook import result_workbook, sheets_in_use
 from xlregress.errors import DataError, XlregressError

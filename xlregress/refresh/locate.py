@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from xlregress.data.finder import find_table
-from xlregress.data.table import Table
+from xlregress.data.tables.finder import find_table
+from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError
 from xlregress.saved import SavedModel, corner, filled_below
 from xlregress.sources.addresses import NO_END, Area, bounds, parse_reference
@@ -18,7 +18,7 @@ from xlregress.wording import counted
 
 @dataclass(frozen=True)
 class Located:
-    table: Table
+    table: DataTable
     spec: Spec  # that finds it
     remarks: tuple[str, ...] = ()  # where the reader might expect other rows than these
 
@@ -53,7 +53,7 @@ def locate(source: Source, model: SavedModel) -> Located:
     return Located(table, spec, tuple(remarks))
 
 
-def _find(source: Source, spec: Spec, was: str) -> tuple[Table, Spec]:
+def _find(source: Source, spec: Spec, was: str) -> tuple[DataTable, Spec]:
     try:
         return find_table(source, spec), spec
     except DataError:
@@ -79,7 +79,7 @@ def _fixed_area(spec: Spec) -> Area | None:
     return area if area and area.top < area.bottom < NO_END else None
 
 
-def _with_rows_below(source: Source, table: Table) -> Area | None:
+def _with_rows_below(source: Source, table: DataTable) -> Area | None:
     """A defined name does not grow by itself, and outside Excel nor does a Table."""
     reference = parse_reference(table.origin.range)
     rows = filled_below(source, table.origin, NO_END)

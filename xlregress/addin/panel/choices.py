@@ -5,8 +5,8 @@ from typing import Annotated, Literal, cast
 
 from msgspec import Meta, Struct, structs
 
-from xlregress.data.columns import Detected
-from xlregress.data.profile import ColumnProfile
+from xlregress.data.columns.typed import Detected
+from xlregress.data.prepare.profile import ColumnProfile
 from xlregress.spec import DateOrder, Decimal, Robust, Solver
 from xlregress.terms import SEASONS, Factor, Function
 

@@ -4,7 +4,7 @@ from msgspec import Struct, structs
 
 from xlregress.addin.host import Host
 from xlregress.addin.panel.choices import Choices
-from xlregress.data.table import Table
+from xlregress.data.tables.table import DataTable
 from xlregress.saved import corner
 from xlregress.sources.addresses import parse_area, parse_reference
 from xlregress.sources.source import Source
@@ -41,7 +41,7 @@ def to_find(choices: Choices, source: Source) -> Spec:
     return Spec(y="", sheet=sheet, range=cells or None, header=choices.header)
 
 
-def settled(choices: Choices, table: Table) -> Choices:
+def settled(choices: Choices, table: DataTable) -> Choices:
     """Stay on the table that was found. One cell means the table around it, however it grows."""
     cells = (choices.range or "").strip()
     reference = parse_reference(cells)

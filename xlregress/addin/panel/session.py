@@ -17,8 +17,8 @@ from xlregress.addin.panel.sketch import Sketch, profiles_of, sketch_of
 from xlregress.addin.panel.specs import model_spec, terms_of, written
 from xlregress.api import Result, run_on
 from xlregress.batch.jobfile import job_text
-from xlregress.data.finder import find_table
-from xlregress.data.table import Table
+from xlregress.data.tables.finder import find_table
+from xlregress.data.tables.table import DataTable
 from xlregress.deliver.outputs import safe_name
 from xlregress.errors import DataError, XlregressError
 from xlregress.saved import following
@@ -52,7 +52,7 @@ class Session:
         self._host = host
         self._choices = Choices(sheet=start.sheet, range=start.range, target=start.y)
         self._width = 0
-        self._table: Table | None = None
+        self._table: DataTable | None = None
         self._table_place: tuple[object, ...] = ()
         self._lock = threading.Lock()
 
@@ -94,7 +94,7 @@ class Session:
             self._choices = start
         self._read(answer)
 
-    def _read(self, answer: Answer) -> Table:
+    def _read(self, answer: Answer) -> DataTable:
         source = self._host.source()
         answer.places = places_in(source, self._host)
         self._table = table = find_table(source, to_find(self._choices, source))
@@ -105,7 +105,7 @@ class Session:
     def _place(self) -> tuple[object, ...]:
         return self._choices.sheet, self._choices.range, self._choices.header
 
-    def _kept_table(self, answer: Answer) -> Table:
+    def _kept_table(self, answer: Answer) -> DataTable:
         """A second tab may have moved to another range since this one read its own."""
         if self._table is None or self._table_place != self._place():
             return self._read(answer)

@@ -5,8 +5,8 @@ from msgspec import Struct, structs
 from xlregress.addin.panel.advice import in_plain_words
 from xlregress.addin.panel.choices import Choices
 from xlregress.addin.panel.specs import reading_spec
-from xlregress.data.profile import ColumnProfile, profile
-from xlregress.data.table import Table
+from xlregress.data.prepare.profile import ColumnProfile, profile
+from xlregress.data.tables.table import DataTable
 from xlregress.formats import DATE, Format, rounded
 from xlregress.model.pieces import SEASON_NAMES
 from xlregress.sources.addresses import letters
@@ -42,7 +42,7 @@ class Sketch(Struct, kw_only=True):
     seasons: dict[str, tuple[str, ...]]
 
 
-def profiles_of(table: Table, choices: Choices) -> list[ColumnProfile]:
+def profiles_of(table: DataTable, choices: Choices) -> list[ColumnProfile]:
     categories = tuple(
         pick.name
         for pick in choices.picks
@@ -52,7 +52,7 @@ def profiles_of(table: Table, choices: Choices) -> list[ColumnProfile]:
     return profile(table, spec)
 
 
-def sketch_of(table: Table, profiles: list[ColumnProfile]) -> Sketch:
+def sketch_of(table: DataTable, profiles: list[ColumnProfile]) -> Sketch:
     rows, hidden = int(table.is_case.sum()), table.hidden_count
     return Sketch(
         range=table.origin.range,

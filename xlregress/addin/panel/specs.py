@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from xlregress.addin.panel.choices import Choices
-from xlregress.data.table import Table
+from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
 from xlregress.formula import Weighting, columns_of, parse_formula
 from xlregress.limits import MOST_ITERATIONS
@@ -13,7 +13,7 @@ from xlregress.spec import Case, Spec
 from xlregress.terms import Factor, Headers, Term, distinct, term_name
 
 
-def reading_spec(choices: Choices, table: Table) -> Spec:
+def reading_spec(choices: Choices, table: DataTable) -> Spec:
     """How the cells are read, with no model yet."""
     return Spec(
         y="",
@@ -26,7 +26,7 @@ def reading_spec(choices: Choices, table: Table) -> Spec:
     )
 
 
-def model_spec(choices: Choices, table: Table) -> Spec:
+def model_spec(choices: Choices, table: DataTable) -> Spec:
     _check(choices)
     headers, terms = table.headers, terms_of(choices, table.headers)
     compare = tuple(filter(str.strip, choices.compare))

@@ -1,0 +1,1 @@
+"""What one cell could be: a number, a date, a time or a word."""

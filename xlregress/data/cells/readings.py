@@ -1,0 +1,217 @@
+"""What each cell of a column could be, before the column as a whole decides."""
+
+import re
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, time, timedelta
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlregress.data.cells.dates import date_shape
+from xlregress.data.cells.days import days, hours
+from xlregress.data.cells.numerals import Numeral, numeral
+from xlregress.data.cells.shapes import Alike, by_shape, factorised
+from xlregress.data.cells.units import NO_UNIT
+from xlregress.sources.packed import all_are, stretches_of
+from xlregress.sources.source import Cell
+from xlregress.variables import Floats, Indexes, Mask, Unit
+
+# The sorts of cell. A QUANTITY is a number with a word after it; a MARK stands for "missing".
+EMPTY, NUMBER, QUANTITY, DATE, WORD, MARK, FAULT = range(7)
+Sorts = NDArray[np.int8]
+
+_MARK = re.compile(
+    r"[$€£]? ?[-?.*_]+ ?[€%]?|n[/. ]?[ad]\.?|<na>|nan|nat|null|\\n|none|nil|missing|unknown|tb[acd]"
+    r"|no data|not (available|applicable)|\(?(blank|empty)\)?|k\. ?a\.",
+    re.IGNORECASE,
+)
+# Excel's Accounting format shows 0 as a dash beside the currency sign, and saves that in a CSV.
+_ACCOUNTING_ZERO = re.compile(r"[$€£¥₹] ?-|- ?€")
+_ERROR = re.compile(r"#(N/A|NV|[A-Z][A-Z/9_]+[!?]|#{2,})|Err:999")
+_MOST_EXACT_DIGITS = 17
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a cell is written."""
+
+    unit: Unit = NO_UNIT
+    is_text: bool = False
+    plain: bool = True
+    code: bool = False  # digits that a number would not keep, such as 02131
+    is_time: bool = False
+    is_digits: bool = False  # a date written as one number, such as 20240131
+
+
+_HOURS = Notation(Unit(suffix=" h"), is_time=True)
+_TEXT = Notation(is_text=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Arrays with an entry for each cell.
+
+    `first` is a number read with a decimal point or a date read day first, `second` is the other
+    reading, and either is NaN where the cell cannot be read that way.
+    """
+
+    sorts: Sorts
+    first: Floats
+    second: Floats
+    codes: NDArray[np.int32]  # an index into `distinct`, or -1 for a cell stored as a number
+    distinct: Sequence[Cell]
+    style_codes: NDArray[np.int32]  # an index into `styles`
+    styles: Sequence[Notation]
+
+    def take(self, positions: Indexes | slice) -> Self:
+        return replace(
+            self,
+            sorts=self.sorts[positions],
+            first=self.first[positions],
+            second=self.second[positions],
+            codes=self.codes[positions],
+            style_codes=self.style_codes[positions],
+        )
+
+    def cell(self, position: int) -> Cell:
+        code = self.codes[position]
+        return float(self.first[position]) if code < 0 else self.distinct[code]
+
+    def styled(self, matching: Sequence[bool]) -> Mask:
+        """The cells whose style is one of those marked."""
+        return np.array(matching, bool)[self.style_codes]
+
+    def two_ways(self) -> Mask:
+        return (self.first < self.second) | (self.first > self.second)
+
+    def evidence(self, sort: int) -> tuple[int, int]:
+        """How many numbers, or dates, can be read only the first way and only the second."""
+        cells = self.sorts == sort
+        return int(np.isnan(self.second[cells]).sum()), int(np.isnan(self.first[cells]).sum())
+
+    def likeliest(self) -> Floats:
+        """Good enough to find totals by, and never fitted."""
+        if not any(style.is_text for style in self.styles):
+            return self.first
+        only_first, only_second = self.evidence(NUMBER)
+        best, other = (self.first, self.second)[:: -1 if only_second > only_first else 1]
+        return np.where(np.isnan(best), other, best)
+
+
+def sliced(positions: Indexes) -> Indexes | slice:
+    """For ascending positions. A slice shares memory, where an array would copy."""
+    if positions.size and positions[-1] - positions[0] == positions.size - 1:
+        return slice(positions[0], positions[-1] + 1)
+    return positions
+
+
+def read_cells(cells: Sequence[Cell]) -> Readings:
+    """Each distinct cell is looked at once."""
+    stored, numbers, others = _numbers_apart(cells)
+    codes = np.full(len(cells), -1)
+    codes[~stored], firsts = factorised(others)
+    distinct = np.fromiter(map(others.__getitem__, firsts.tolist()), object, len(firsts))
+    readings = _Distinct(distinct).readings().take(codes)
+    readings.first[stored] = readings.second[stored] = numbers
+    if not np.isfinite(numbers).all():
+        readings.sorts[stored & np.isnan(readings.first)] = EMPTY
+        readings.sorts[np.isinf(readings.first)] = FAULT
+    return readings
+
+
+def _numbers_apart(cells: Sequence[Cell]) -> tuple[Mask, Floats, list[Cell]]:
+    """Which cells are stored as numbers, those numbers, and the other cells."""
+    stored = bytearray()
+    numbers: array[Any] = array("d")
+    others: list[Cell] = []
+    # Most stretches of a column are all of one type, and need no sorting out.
+    for stretch in stretches_of(cells):
+        if isinstance(stretch, array):
+            stored += b"\1" * len(stretch)
+            numbers += stretch
+        elif all_are(str, stretch):
+            stored += bytes(len(stretch))
+            others += stretch
+        else:
+            are_numbers = _of_type(stretch, {float, int})
+            stored += are_numbers.tobytes()
+            numbers.extend(compress(stretch, are_numbers.tobytes()))
+            others += compress(stretch, (~are_numbers).tobytes())
+    return np.frombuffer(stored, bool), np.frombuffer(numbers), others
+
+
+def _of_type(cells: Sequence[Cell], types: set[type]) -> Mask:
+    return np.frombuffer(bytes(map(types.__contains__, map(type, cells))), bool)
+
+
+class _Distinct:
+    """Reads distinct cells. One more entry, the last, stands for the stored numbers."""
+
+    def __init__(self, cells: NDArray[np.object_]) -> None:
+        self.cells = cells
+        size = len(cells) + 1
+        self.sorts = np.full(size, WORD, np.int8)
+        self.sorts[-1] = NUMBER
+        self.first, self.second = np.full((2, size), np.nan)
+        self.style_codes = np.zeros(size, np.int32)
+        self.styles = {Notation(): 0}
+
+    def readings(self) -> Readings:
+        cells = self.cells.tolist()
+        is_text = _of_type(cells, {str})
+        for at in np.flatnonzero(~is_text).tolist():
+            self._read_stored(at, cells[at])
+        texts = np.flatnonzero(is_text)
+        for alike in by_shape(self.cells[texts]) if texts.size else ():
+            if _ACCOUNTING_ZERO.fullmatch(alike.shape):
+                zeros = texts[alike.positions]
+                self.sorts[zeros], self.first[zeros], self.second[zeros] = NUMBER, 0, 0
+                self.style_codes[zeros] = self._style(Notation(is_text=True, plain=False))
+            elif not alike.shape or _MARK.fullmatch(alike.shape):
+                self.sorts[texts[alike.positions]] = MARK if alike.shape else EMPTY
+            elif _ERROR.fullmatch(alike.shape):
+                self.sorts[texts[alike.positions]] = FAULT
+            elif "9" in alike.shape:
+                self._read_values(alike, texts)
+        codes = np.append(np.arange(len(cells)), -1).astype(np.int32)
+        styles = list(self.styles)
+        return Readings(self.sorts, self.first, self.second, codes, cells, self.style_codes, styles)
+
+    def _read_stored(self, at: int, cell: Cell) -> None:
+        if isinstance(cell, date):
+            self.sorts[at] = DATE
+            self.first[at] = self.second[at] = days(cell)
+        elif isinstance(cell, time | timedelta):
+            self.sorts[at], self.style_codes[at] = NUMBER, self._style(_HOURS)
+            self.first[at] = self.second[at] = hours(cell)
+        elif not isinstance(cell, bool):
+            self.sorts[at] = EMPTY if cell is None else FAULT
+
+    def _read_values(self, alike: Alike, texts: Indexes) -> None:
+        shape = alike.shape
+        number = numeral(shape)
+        # 2024 Jan is a month, not a quantity.
+        reader = number if number and not number.has_word else date_shape(shape) or number
+        if reader is None:
+            return
+        at, characters = texts[alike.positions], alike.characters()
+        self.first[at], self.second[at] = first, second = reader.read(characters)
+        if isinstance(reader, Numeral):
+            sort = QUANTITY if reader.has_word else NUMBER
+            self.style_codes[at] = self._style(
+                Notation(reader.unit_of(characters), True, reader.plain)
+            )
+            if len(shape) > 1 and shape.isdigit():
+                padded = (characters[:, 0] == ord("0")) | (len(shape) > _MOST_EXACT_DIGITS)
+                self.style_codes[at[padded]] = self._style(replace(_TEXT, code=True))
+        else:
+            sort = NUMBER if reader.is_time else DATE
+            self.style_codes[at] = self._style(_HOURS if reader.is_time else _TEXT)
+        self.sorts[at] = np.where(np.isnan(first) & np.isnan(second), WORD, sort)
+
+    def _style(self, style: Notation) -> int:
+        return self.styles.setdefault(style, len(self.styles))

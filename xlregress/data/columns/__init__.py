@@ -1,0 +1,1 @@
+"""What a column holds, settled by all of its cells together."""

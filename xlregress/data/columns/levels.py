@@ -1,0 +1,119 @@
+"""The categories of a column: one level for all spellings of a text, in Excel's sort order."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlregress.data.cells.readings import Readings
+from xlregress.data.cells.text import label, level_key
+from xlregress.variables import Floats, Mask
+
+_WHOLE_WITH_POINT = re.compile(r"(-?[0-9]+)\.0*")
+_SHORTEST_MISTYPED_WORD = 4
+_MOST_LEVELS_COMPARED = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    names: tuple[str, ...]
+    values: Floats  # an index into `names` for each cell, or NaN
+    respelled: Mask  # cells whose own spelling differs from their level's
+
+
+def levels_of(readings: Readings, present: Mask, numbers: Floats, width: int = 0) -> Levels:
+    """`numbers` orders the cells that have a value, and `width` pads stored numbers with 0."""
+    positions = np.flatnonzero(present)
+    codes = readings.codes[positions].astype(np.int64)
+    stored = codes < 0
+    stored_codes = np.unique(readings.first[positions[stored]], return_inverse=True)[1]
+    codes[stored] = len(readings.distinct) + stored_codes
+    # The codes are small whole numbers, so counting them spares a sort.
+    counts = np.bincount(codes)
+    spelling_of, counts = (np.cumsum(counts > 0) - 1)[codes], counts[counts > 0]
+    firsts = np.full(len(counts), len(codes))
+    np.minimum.at(firsts, spelling_of, np.arange(len(codes)))
+    examples = positions[firsts].tolist()
+    spellings = [_spelling(readings, at, width) for at in examples]
+    keys = list(map(level_key, spellings))
+    commonest: dict[str, int] = {}
+    for index in np.lexsort((firsts, -counts)).tolist():
+        commonest.setdefault(keys[index], index)
+    ordered = sorted(commonest, key=lambda key: _order(key, numbers[examples[commonest[key]]]))
+    place = {key: at for at, key in enumerate(ordered)}
+    values = np.full(len(present), np.nan)
+    values[positions] = np.array([place[key] for key in keys], float)[spelling_of]
+    differs = [
+        isinstance(cell := readings.cell(at), str) and cell != spellings[commonest[key]]
+        for at, key in zip(examples, keys, strict=True)
+    ]
+    respelled = np.zeros(len(present), bool)
+    respelled[positions] = np.array(differs, bool)[spelling_of]
+    return Levels(tuple(spellings[commonest[key]] for key in ordered), values, respelled)
+
+
+def level_name(text: str) -> str:
+    """A CSV file's 4.0 and true are the levels that a sheet calls 4 and TRUE."""
+    whole = _WHOLE_WITH_POINT.fullmatch(text)
+    return whole[1] if whole else text.upper() if text.lower() in ("true", "false") else text
+
+
+def find_level(text: str, levels: Sequence[str]) -> int | None:
+    key = level_key(level_name(text.strip()))
+    return next((at for at, level in enumerate(levels) if level_key(level) == key), None)
+
+
+def _spelling(readings: Readings, position: int, width: int) -> str:
+    cell = readings.cell(position)
+    text = level_name(label(cell))
+    return text.zfill(width) if isinstance(cell, float) else text
+
+
+def _order(key: str, number: float) -> tuple[int, float, str, str]:
+    if number == number:
+        return 0, number, key, key
+    return 2 if key in ("true", "false") else 1, 0, _without_accents(key), key
+
+
+def _without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
+def similar_pairs(names: Sequence[str], counts: Sequence[int]) -> list[tuple[int, int]]:
+    """Levels that look like one, the rarer first: East. and East, or Manger and Manager."""
+    by_letters = defaultdict(list)
+    for at in sorted(range(len(names)), key=lambda at: -counts[at]):
+        if counts[at]:
+            by_letters[_letters(names[at])].append(at)
+    pairs = [(at, first) for first, *others in by_letters.values() for at in others]
+    if len(by_letters) > _MOST_LEVELS_COMPARED:
+        return pairs
+    keys = {level_key(names[at]): at for at, *_ in by_letters.values()}
+    for key, at in keys.items():
+        for other in (keys[slip] for slip in _slips(key) if slip in keys):
+            rare, common = sorted((at, other), key=lambda level: (counts[level], level))
+            if counts[rare] < counts[common] and counts[rare] <= 1 + counts[common] // 10:
+                pairs.append((rare, common))
+    return list(dict.fromkeys(pairs))
+
+
+def _letters(name: str) -> str:
+    # Signs, as in A+ and A-, and marks between digits, as in 1.5 and 15, tell levels apart.
+    noise = r"""(?<!\d)[.,;:_ ]|[.,;:_ ](?!\d)|[!?*'"]|(?<=[^\W\d])-(?=[^\W\d])"""
+    return re.sub(noise, "", _without_accents(level_key(name)))
+
+
+def _slips(key: str) -> list[str]:
+    """The text with a letter of a long word dropped, or two such letters swapped."""
+    slips = []
+    for word in re.finditer(rf"[^\W\d_]{{{_SHORTEST_MISTYPED_WORD + 1},}}", key[:60]):
+        for at in range(word.start() + 1, word.end()):
+            slips.append(key[:at] + key[at + 1 :])
+            if key[at] != key[at - 1]:
+                slips.append(key[: at - 1] + key[at] + key[at - 1] + key[at + 1 :])
+    return slips

@@ -1,0 +1,203 @@
+"""Types a column as a whole: numbers, dates or categories."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from xlregress.data.cells.readings import (
+    DATE,
+    EMPTY,
+    FAULT,
+    MARK,
+    NUMBER,
+    QUANTITY,
+    WORD,
+    Readings,
+    sliced,
+)
+from xlregress.data.cells.units import code_width, unit_in_format, unit_name
+from xlregress.data.columns.ambiguity import Habits, reads_second
+from xlregress.data.columns.digit_dates import with_digit_dates
+from xlregress.data.columns.levels import Levels, levels_of
+from xlregress.variables import Floats, Mask, Unit, Variable
+
+Detected = Literal["number", "date", "text", "code", "mixed", "empty"]
+
+_MOST_STRAYS = 1 / 3
+_MOST_VALUES_IN_TEXT = 1 / 4
+_SCALED = {"k", "m", "mm", "mn", "mio", "b", "bn", "thousand", "million", "billion", "h"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known of a column apart from its cells."""
+
+    habits: Callable[[int], Habits]  # for NUMBER or DATE
+    number_format: str
+    unit: Unit
+
+
+class TypedColumn:
+    """Cells that are not `in_use`, such as totals, have no say in the type and get no value."""
+
+    def __init__(self, name: str, readings: Readings, in_use: Mask, hints: Hints) -> None:
+        self.name = name
+        self.readings = readings = with_digit_dates(name, readings, in_use)
+        self._hints = hints
+        self.sorts = np.where(in_use, readings.sorts, np.int8(EMPTY))
+        self._written = self._agree_on_unit()
+        self.counts = np.bincount(self.sorts, minlength=FAULT + 1).tolist()
+        self.value_sort = DATE if self.counts[DATE] > self.counts[NUMBER] else NUMBER
+        self.has_value: Mask = self.sorts == self.value_sort
+        self.detected = self._detect()
+
+    @property
+    def unit(self) -> Unit:
+        if self.value_sort == DATE:
+            return Unit()
+        units = (self._written, unit_in_format(self._hints.number_format), self._hints.unit)
+        return next((unit for unit in units if unit != Unit()), Unit())
+
+    @cached_property
+    def two_ways(self) -> Mask:
+        """The cells, such as 1,234, whose two readings differ."""
+        return self.has_value & self.readings.two_ways()
+
+    @cached_property
+    def reads_second(self) -> bool | None:
+        """Whether to read with a decimal comma, or month first. None if nothing settles it."""
+        habits = self._hints.habits(self.value_sort)
+        typed = any(style.is_text for style in self.readings.styles)
+        rows = sliced(np.flatnonzero(self.has_value)) if typed else slice(0)
+        return reads_second(self.readings.take(rows), habits)
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return bool(self.two_ways.any()) and self.reads_second is None
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN where a cell has no value. Meaningless where the column is ambiguous."""
+        first, second = self.readings.first, self.readings.second
+        best, other = (second, first) if self.reads_second else (first, second)
+        return np.where(self.has_value, np.where(np.isnan(best), other, best), np.nan)
+
+    @cached_property
+    def named(self) -> Mask:
+        """The cells that have a category. Among words, n/a and None are words too."""
+        missing = (EMPTY, FAULT) if self.detected == "text" else (EMPTY, FAULT, MARK)
+        return ~np.isin(self.sorts, missing)
+
+    @cached_property
+    def levels(self) -> Levels:
+        width = code_width(self._hints.number_format)
+        order = np.where(self.sorts == NUMBER, self.readings.likeliest(), self.numbers)
+        return levels_of(self.readings, self.named, order, width)
+
+    @cached_property
+    def spellings(self) -> int:
+        """How many different cells it has: at least its levels, and far quicker to count."""
+        codes = self.readings.codes[self.named]
+        numbers = self.readings.first[self.named][codes < 0]
+        return int(np.count_nonzero(np.bincount(codes[codes >= 0]))) + len(np.unique(numbers))
+
+    def variable(self, as_category: bool) -> Variable:
+        if as_category:
+            return Variable(self.name, "category", self.levels.values, self.levels.names)
+        kind: Literal["date", "number"] = "date" if self.value_sort == DATE else "number"
+        return Variable(self.name, kind, self.numbers, unit=self.unit)
+
+    def conversions(self, as_category: bool, from_text_file: bool) -> Iterator[tuple[str, Mask]]:
+        """Each way in which cells were read as other than what is stored, and those cells."""
+        if as_category:
+            yield "other spellings of a category", self.levels.respelled
+            return
+        styles, styled = self.readings.styles, self.readings.styled
+        text = self.has_value & styled([style.is_text for style in styles])
+        guessed = self.two_ways
+        if self.value_sort == DATE:
+            order = "month first" if self.reads_second else "day first"
+            yield f"dates read {order} (--date-order)", guessed
+            yield "dates stored as text", text & ~guessed & (not from_text_file)
+            yield "numbers read as dates", self.has_value & styled([s.is_digits for s in styles])
+            return
+        plain = styled([style.plain for style in styles])
+        guessed = guessed & (~plain | bool(self.reads_second))
+        mark = "comma" if self.reads_second else "point"
+        yield f"numbers read with a decimal {mark} (--decimal)", guessed
+        yield "numbers stored as text", text & plain & ~guessed & (not from_text_file)
+        yield "numbers typed with signs or separators", text & ~plain & ~guessed
+        yield "times read as hours", self.has_value & styled([style.is_time for style in styles])
+
+    def _agree_on_unit(self) -> Unit:
+        """Find the unit that most numbers carry, and count those with another as words."""
+        readings, sorts = self.readings, self.sorts
+        units = [style.unit for style in readings.styles]
+        if all(unit == Unit() for unit in units):
+            return Unit()
+        numeric = (sorts == NUMBER) | (sorts == QUANTITY)
+        tally: Counter[Unit] = Counter()
+        for code, count in enumerate(np.bincount(readings.style_codes[numeric]).tolist()):
+            tally[_sign(units[code])] += count
+        bare = tally.pop(Unit(), 0)
+        sign, count = next(iter(tally.most_common(1)), (Unit(), 0))
+        carries = numeric & readings.styled([_sign(unit) == sign for unit in units])
+        is_bare = numeric & readings.styled([unit == Unit() for unit in units])
+        accepted = carries | is_bare
+        worded = readings.codes[sorts == QUANTITY]
+        # 1A, 2A and 2B, over and over, are names; 12 kg and 500 g are measurements.
+        are_names = len(worded) > count + 1 and 2 * len(np.unique(worded)) <= len(worded)
+        # Beside bare numbers, CR and DR are a ledger's minus sign, and no unit.
+        is_side = bare > 0 and sign.suffix in ("cr", "dr")
+        if (sorts[carries] == QUANTITY).any() and (count <= max(bare, 1) or are_names or is_side):
+            accepted = is_bare
+        elif count and bare and self._other_scale(sign, carries, is_bare):
+            accepted = carries if count > bare else is_bare
+        sorts[numeric] = np.where(accepted[numeric], NUMBER, WORD)
+        shown = readings.style_codes[carries & accepted]
+        return units[np.bincount(shown).argmax()] if shown.size else Unit()
+
+    def _other_scale(self, sign: Unit, carries: Mask, is_bare: Mask) -> bool:
+        """Whether the bare numbers are in another unit, as 7 is beside 5%, or 800 beside 5k."""
+        if not sign.percent and sign.suffix not in _SCALED:
+            return False
+        sizes = np.abs(self.readings.likeliest())
+        return bool(np.median(sizes[is_bare]) > 10 * np.median(sizes[carries]))
+
+    def _detect(self) -> Detected:
+        values = self.counts[self.value_sort]
+        filled = self.counts[NUMBER] + self.counts[DATE] + self.counts[WORD]
+        if not filled:
+            return "empty"
+        if filled - values <= _MOST_STRAYS * filled:
+            return (
+                "code" if self._holds_codes() else "number" if self.value_sort == NUMBER else "date"
+            )
+        return "mixed" if values > max(1, _MOST_VALUES_IN_TEXT * filled) else "text"
+
+    def _holds_codes(self) -> bool:
+        if self.value_sort == DATE:
+            return False
+        padded = self.has_value & self.readings.styled([s.code for s in self.readings.styles])
+        width = code_width(self._hints.number_format)
+        if not (width or padded.any()):
+            return False
+        numbers = self.readings.likeliest()[self.has_value]
+        if (numbers % 1).any() or numbers.min() < 0:
+            return False
+        if width or padded.sum() > len(numbers) / 2:
+            return True
+        # One 07 among 7, 120 and 3500 is a slip of the hand; codes share a width.
+        width = len(str(self.readings.cell(int(padded.argmax()))).strip("'=\" "))
+        full = (numbers >= 10.0 ** (width - 1)) & (numbers < 10.0**width)
+        return bool(width > 2 and full.sum() + padded.sum() >= 0.8 * len(numbers))
+
+
+def _sign(unit: Unit) -> Unit:
+    """The same for €5 and 5 €, for kg and KG, and for year and years."""
+    name = unit_name(unit).casefold()
+    return Unit("", name.removesuffix("s") if len(name) > 2 else name, unit.percent)

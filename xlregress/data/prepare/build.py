@@ -1,0 +1,189 @@
+"""From a table and a Spec to the rows and columns that the model uses."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from xlregress.data.cells.readings import EMPTY
+from xlregress.data.columns.typed import TypedColumn
+from xlregress.data.dataset import Cases, Dataset, Ledger, Skipped
+from xlregress.data.prepare import requirements, warnings
+from xlregress.data.prepare.cases import read_cases
+from xlregress.data.prepare.default_predictors import Labels, pick_id, pick_predictors
+from xlregress.data.prepare.exclusions import Exclusions, Loss, outside, unusable
+from xlregress.data.tables.table import DataTable
+from xlregress.errors import DataError
+from xlregress.formula import Formula, Weighting, columns_of, parse_formula
+from xlregress.limits import MOST_GROUPS
+from xlregress.spec import Spec
+from xlregress.terms import Factor, Term
+from xlregress.variables import Floats, Mask
+from xlregress.wording import listed
+
+
+def prepare(table: DataTable, spec: Spec) -> Dataset:
+    formula, skipped = _with_terms(table, spec, parse_formula(spec, table.headers))
+    categories = _categories(table, spec, formula)
+    columns = {name: table.column(name, spec) for name in categories}
+    variables = {name: column.variable(categories[name]) for name, column in columns.items()}
+    in_use = table.in_use(spec)
+    to_predict = in_use & (columns[formula.target.column].sorts == EMPTY)
+    weights = _weights(columns, formula.weights) if formula.weights else None
+    # A row to predict needs only the model's own predictors, and its group.
+    own = _losses(columns, categories, formula.terms, formula.by)
+    everything = chain(
+        _losses(columns, categories, [(formula.target,), *formula.all_terms], *_others(formula)),
+        _bad_weights(columns, formula.weights, weights),
+    )
+    losses = [loss.within(to_predict) for loss in own]
+    losses = _merged([*losses, *(loss.within(in_use & ~to_predict) for loss in everything)])
+    used = in_use & ~np.any([np.zeros_like(in_use), *(loss.cells for loss in losses)], axis=0)
+    fitted, to_predict = used & ~to_predict, used & to_predict
+    excluded = Exclusions(table, losses, table.is_case & ~in_use)
+    if not fitted.any():
+        raise _nothing_to_fit(table, formula, excluded, to_predict)
+    findings = chain(
+        warnings.hidden_rows(table, fitted, spec.visible_only),
+        warnings.rows_lost(table, in_use, used, excluded),
+        warnings.doubtful_totals(table, fitted),
+        warnings.twin_beneath(table),
+        warnings.swapped_dates(table, columns.values()),
+        warnings.similar_levels(table, variables, used),
+    )
+    conversions = (warnings.conversions(table, columns[n], categories[n], used) for n in columns)
+    ledger = Ledger(
+        read=len(used),
+        fitted=int(fitted.sum()),
+        predicted=int(to_predict.sum()),
+        left_out=int((~used).sum()),
+        excluded=excluded,
+        conversions=tuple(chain.from_iterable(conversions)),
+        skipped=tuple(skipped),
+        findings=tuple(findings),
+    )
+    id_name = pick_id(table, spec, columns)
+    dataset = Dataset(
+        origin=table.origin,
+        formula=replace(formula, reference=requirements.references(formula, variables, fitted)),
+        variables=variables,
+        weights=weights,
+        rows=table.rows,
+        id_name=id_name,
+        ids=Labels(table.column(id_name, spec)) if id_name else None,
+        fitted=np.flatnonzero(fitted),
+        to_predict=np.flatnonzero(to_predict),
+        cases=Cases(0, {}),
+        ledger=ledger,
+        reads_second={name: column.reads_second for name, column in columns.items()},
+    )
+    return replace(dataset, cases=read_cases(dataset, spec.predict))
+
+
+def choose_predictors(
+    table: DataTable, spec: Spec, formula: Formula
+) -> tuple[list[str], list[Skipped]]:
+    target = table.column(formula.target.column, spec)
+    rows = target.has_value if target.has_value.any() else table.in_use(spec)
+    taken = {target.name, *_others(formula)}
+    return pick_predictors(table, spec, taken, {*formula.categorical, *formula.reference}, rows)
+
+
+def _with_terms(table: DataTable, spec: Spec, formula: Formula) -> tuple[Formula, list[Skipped]]:
+    if formula.terms:
+        return formula, []
+    target = formula.target.column
+    requirements.check_need(table, table.column(target, spec), *requirements.needs(formula)[target])
+    chosen, skipped = choose_predictors(table, spec, formula)
+    if not chosen and table.in_use(spec).any():
+        why = listed((f'"{each.column}" ({each.reason})' for each in skipped), most=4)
+        raise DataError(
+            f'No other column of {table.headers.where} can predict "{target}". '
+            + (f"Passed over: {why}. Name a predictor with --x." if skipped else "Add a column.")
+        )
+    return replace(formula, terms=tuple((Factor(name),) for name in chosen)), skipped
+
+
+def _others(formula: Formula) -> list[str]:
+    weights = formula.weights.column if formula.weights else None
+    return [name for name in (formula.by, formula.cluster, weights) if name]
+
+
+def _categories(table: DataTable, spec: Spec, formula: Formula) -> dict[str, bool]:
+    """For each column in use, whether it is read as categories. Refuses what cannot be read."""
+    needs, predictors = requirements.needs(formula), columns_of(formula.all_terms)
+    found = {}
+    for name in dict.fromkeys([formula.target.column, *predictors, *_others(formula)]):
+        column = table.column(name, spec)
+        if name in needs:
+            if name in formula.categorical:
+                raise DataError(f'{needs[name][0]} cannot use "{name}" as --categorical.')
+            requirements.check_need(table, column, *needs[name])
+        is_grouping = name not in predictors
+        found[name] = name not in needs and (
+            is_grouping or name in formula.categorical or column.detected in ("text", "code")
+        )
+        if not found[name]:
+            requirements.check_readable(table, column)
+        elif not is_grouping:
+            requirements.check_levels(column)
+        elif name == formula.by:
+            requirements.check_levels(column, MOST_GROUPS)
+    return found
+
+
+def _losses(
+    columns: Mapping[str, TypedColumn],
+    categories: Mapping[str, bool],
+    terms: Iterable[Term],
+    *others: str | None,
+) -> Iterator[Loss]:
+    factors = dict.fromkeys(chain.from_iterable(terms))
+    for name in dict.fromkeys([*(factor.column for factor in factors), *filter(None, others)]):
+        column = columns[name]
+        yield from unusable(column, categories[name])
+        if (log := Factor(name, "log")) in factors:
+            rule = f"{log} needs a number above 0"
+            yield outside(column, column.numbers <= 0, "log of 0 or less", rule)
+        elif (root := Factor(name, "sqrt")) in factors:
+            rule = f"{root} needs a number that is not negative"
+            yield outside(column, column.numbers < 0, "square root of a negative", rule)
+
+
+def _weights(columns: Mapping[str, TypedColumn], weighting: Weighting) -> Floats:
+    with np.errstate(all="ignore"):
+        weights = columns[weighting.column].numbers ** weighting.power
+    return np.where((weights > 0) & np.isfinite(weights), weights, np.nan)
+
+
+def _bad_weights(
+    columns: Mapping[str, TypedColumn], weighting: Weighting | None, weights: Floats | None
+) -> Iterator[Loss]:
+    if weighting and weights is not None:
+        column = columns[weighting.column]
+        rule = f"its weight, {weighting}, must be above 0"
+        yield outside(column, column.has_value & np.isnan(weights), "weight of 0 or less", rule)
+
+
+def _merged(losses: Iterable[Loss]) -> list[Loss]:
+    """One Loss for each column and cause, and one cause for each cell."""
+    merged: dict[tuple[str, str], Loss] = {}
+    seen: dict[str, Mask] = {}
+    for loss in (loss for loss in losses if loss.cells.any()):
+        key = loss.column, loss.cause
+        fresh = loss.cells & ~seen[loss.column] if loss.column in seen else loss.cells
+        seen[loss.column] = seen.get(loss.column, fresh) | fresh
+        merged[key] = replace(loss, cells=fresh | merged[key].cells if key in merged else fresh)
+    return list(merged.values())
+
+
+def _nothing_to_fit(
+    table: DataTable, formula: Formula, excluded: Exclusions, to_predict: Mask
+) -> DataError:
+    blank = int(to_predict.sum())
+    if not excluded or blank > excluded.commonest()[0]:
+        cause = f'The target, "{formula.target.column}", is blank in {blank:,} of them.'
+    else:
+        cause = warnings.commonest_cause(excluded)
+    return DataError(f"No row of {table.headers.where} can be fitted. {cause}")

@@ -1,0 +1,155 @@
+"""Chooses the predictors when none are named, and the column that best names a row."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+
+from xlregress.data.cells.readings import FAULT
+from xlregress.data.cells.text import label
+from xlregress.data.columns.typed import TypedColumn
+from xlregress.data.dataset import Skipped
+from xlregress.data.tables.table import DataTable
+from xlregress.spec import Spec
+from xlregress.variables import Mask
+
+_MOST_LEVELS = 60
+_MOST_ROWS_LOST = 0.1
+_LONGEST_NAME = 60
+# Names are matched as lower-case words: CustomerID and customer_id are both "customer id".
+_ID = re.compile(
+    r"(.* )?(id|ids|uid|uuid|guid|pid|sku|isbn|zip|zip ?code|post(al)? ?code|phone|row ?names?)"
+    r"|id .*|unnamed \d+"
+)
+_NUMBERING = re.compile(r"(.* )?(no|nr|num|number|#|№|code|key|ref|reference|serial)")
+_COUNTER = re.compile(
+    r"|column [a-z]+|(row|line|order|index|idx|obs|observation|case|record|entry|item|sample|seq"
+    r"|sequence|s n|sn|sr|employee|customer|client|student|patient|subject|participant|respondent"
+    r"|person|store|shop|invoice|account|ticket|transaction|house|product)"
+)
+_PERIOD = re.compile(r"\b(day|week|month|quarter|year|period)\b")
+_REMARKS = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
+
+
+def pick_predictors(
+    table: DataTable, spec: Spec, taken: Collection[str], forced: Collection[str], rows: Mask
+) -> tuple[list[str], list[Skipped]]:
+    """`rows` have a target, `taken` have another use, and `forced` were named as categories."""
+    reasons, usable = {}, {}
+    for name in table.headings:
+        if name not in taken:
+            column = table.column(name, spec)
+            as_category = name in forced or column.detected in ("text", "code")
+            present = rows & (column.named if as_category else column.has_value)
+            if name not in forced and (reason := _objection(table, column, present, as_category)):
+                reasons[name] = reason
+            else:
+                usable[name] = present
+    total, kept = int(rows.sum()), rows
+    affordable = max(int(total * _MOST_ROWS_LOST), min(3, total // 4))
+    for rank, name in enumerate(sorted(usable, key=lambda name: -int(usable[name].sum()))):
+        if rank == 0 or name in forced or total - (kept & usable[name]).sum() <= affordable:
+            kept = kept & usable[name]
+        else:
+            lacking = total - int(usable[name].sum())
+            reasons[name] = f"too sparse: it has no value in {lacking:,} of {total:,} rows"
+    skipped = [Skipped(name, reasons[name]) for name in table.headings if name in reasons]
+    return [name for name in usable if name not in reasons], skipped
+
+
+def _objection(
+    table: DataTable, column: TypedColumn, present: Mask, as_category: bool
+) -> str | None:
+    count = int(present.sum())
+    if column.detected == "empty" or not count:
+        faulty = column.counts[FAULT] > 0
+        return "it holds only errors, or formulas with no saved value" if faulty else "it is empty"
+    if column.detected == "mixed":
+        return "a mix of numbers and words; --categorical makes each value a category"
+    if not as_category:
+        values = column.numbers[present]
+        if values.min() == values.max():
+            return "constant: it has one value"
+        return "an ID: it numbers the rows" if _is_id(table, column) else None
+    many = column.spellings > 3 * _MOST_LEVELS
+    levels = column.spellings if many else len(np.unique(column.levels.values[present]))
+    if levels == 1:
+        return "constant: it has one value"
+    if _REMARKS.fullmatch(_words(table, column)) or _length(column) > _LONGEST_NAME:
+        return "free text"
+    if levels > 0.9 * count:
+        return "an ID or free text: nearly every row has its own value"
+    if levels > min(_MOST_LEVELS, count / 2 + 1):
+        return f"too many categories ({levels:,}) to choose unasked"
+    return None
+
+
+def _words(table: DataTable, column: TypedColumn) -> str:
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", table.headings[column.name].text)
+    return " ".join(re.findall(r"[^\W_]+|[#№]", text.lower()))
+
+
+def _is_id(table: DataTable, column: TypedColumn) -> bool:
+    """Only the header tells an ID from a real predictor that runs 1, 2, 3, such as Week."""
+    words = _words(table, column)
+    certain, numbering, counter = (each.fullmatch(words) for each in (_ID, _NUMBERING, _COUNTER))
+    if column.detected != "number" or not (certain or numbering or counter):
+        return False
+    values = column.numbers[column.has_value]
+    if (values % 1).any() or (not certain and _PERIOD.search(words)):
+        return False
+    if certain or (numbering and " " in words):
+        return bool(certain) or column.spellings > len(values) / 3
+    steps = np.diff(np.sort(values))
+    return bool(steps.size and steps.min() > 0 and np.median(steps) == 1)
+
+
+def _length(column: TypedColumn) -> float:
+    sample = np.flatnonzero(column.named)[:50].tolist()
+    return sum(len(label(column.readings.cell(at))) for at in sample) / max(len(sample), 1)
+
+
+def pick_id(table: DataTable, spec: Spec, in_model: Collection[str]) -> str | None:
+    """Names come before numbers, and numbers before dates and names that repeat."""
+    ranks = {}
+    rows = int(table.in_use(spec).sum())
+    for name in table.headings:
+        column = table.column(name, spec)
+        if column.detected in ("text", "code", "mixed", "date") or _is_id(table, column):
+            share = column.spellings / max(rows, 1)
+            is_remark = _REMARKS.fullmatch(_words(table, column)) or _length(column) > _LONGEST_NAME
+            if name in in_model and column.detected != "date":
+                continue
+            if share > 0.6 and not is_remark:
+                kind = {"number": 1, "date": 2}.get(column.detected, 0)
+                ranks[name] = kind if share > 0.9 else 3
+    return min(ranks, key=ranks.__getitem__, default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Sequence[str]):
+    """A column as text, made when it is first read."""
+
+    column: TypedColumn
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        readings = self.column.readings
+        distinct = list(map(label, readings.distinct))
+        return [
+            label(number) if code < 0 else distinct[code]
+            for code, number in zip(readings.codes.tolist(), readings.first.tolist(), strict=True)
+        ]
+
+    def __len__(self) -> int:
+        return len(self.column.sorts)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        return self._texts[index]

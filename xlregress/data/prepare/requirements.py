@@ -1,0 +1,119 @@
+"""Refuses a column that cannot do what the model asks of it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from xlregress.data.cells.days import day_label
+from xlregress.data.cells.readings import DATE, NUMBER, WORD
+from xlregress.data.cells.text import label, quote
+from xlregress.data.columns.levels import find_level
+from xlregress.data.columns.typed import TypedColumn
+from xlregress.data.tables.table import DataTable
+from xlregress.errors import DataError, suggestion
+from xlregress.formula import Formula
+from xlregress.limits import MOST_LEVELS
+from xlregress.terms import SEASONS
+from xlregress.variables import Mask, Variable
+
+_NOUNS = {NUMBER: "numbers", DATE: "dates"}
+
+
+def needs(formula: Formula) -> dict[str, tuple[str, tuple[int, ...]]]:
+    """For each column that cannot be a category: what uses it, and the sorts that will do."""
+    found: dict[str, tuple[str, tuple[int, ...]]] = {}
+    for factor in (factor for term in formula.all_terms for factor in term):
+        if factor.function:
+            either = (NUMBER, DATE) if factor.function == "poly" else (NUMBER,)
+            sorts = (DATE,) if factor.function in SEASONS else either
+            if len(sorts) <= len(found.get(factor.column, ("", either))[1]):
+                found[factor.column] = str(factor), sorts
+    if formula.weights:
+        found[formula.weights.column] = "--weights", (NUMBER,)
+    return found | {formula.target.column: ("The target", (NUMBER,))}
+
+
+def check_need(table: DataTable, column: TypedColumn, user: str, sorts: tuple[int, ...]) -> None:
+    if column.detected == "empty":
+        return  # every row is left out, and that error names the cause
+    if column.detected in ("number", "date", "code") and column.value_sort in sorts:
+        return
+    wrong = column.named & ~np.isin(column.sorts, sorts)
+    holds = {"date": "dates", "text": "text", "mixed": "many words"}.get(column.detected, "numbers")
+    is_yes_or_no = column.detected == "text" and column.spellings == 2 and NUMBER in sorts
+    remedy = "Add a column that holds 1 and 0 for its two values"
+    raise DataError(
+        f"{user} needs {' or '.join(_NOUNS[sort] for sort in sorts)}, but "
+        f'"{column.name}" holds {holds}: {_example(table, column, wrong)}. '
+        f"{remedy if is_yes_or_no else 'Correct those cells'}, or choose another column."
+    )
+
+
+def check_readable(table: DataTable, column: TypedColumn) -> None:
+    """For a column that is to be read as numbers or dates."""
+    name = column.name
+    if column.detected == "mixed":
+        other = column.named & ~column.has_value
+        noun = (
+            "words"
+            if (column.sorts[other] == WORD).any()
+            else _NOUNS[NUMBER + DATE - column.value_sort]
+        )
+        raise DataError(
+            f'"{name}" mixes {_NOUNS[column.value_sort]} and {noun}: '
+            f"{_example(table, column, column.has_value)}, but {_example(table, column, other)}. "
+            f'Correct the cells, or make each value a category with --categorical "{name}".'
+        )
+    if column.is_ambiguous:
+        at = int(column.two_ways.argmax())
+        first, second = float(column.readings.first[at]), float(column.readings.second[at])
+        ways = (
+            f"{day_label(first)} (--date-order dmy) or {day_label(second)} (--date-order mdy)"
+            if column.value_sort == DATE
+            else f"{label(first)} (--decimal point) or {label(second)} (--decimal comma)"
+        )
+        raise DataError(
+            f"{_example(table, column, column.two_ways)}, which could be {ways}, and the rest of "
+            f'"{name}" does not settle it. Give one of those options.'
+        )
+
+
+def check_levels(column: TypedColumn, most: int = MOST_LEVELS) -> None:
+    if column.spellings > 4 * most or len(column.levels.names) > most:
+        raise DataError(
+            f'"{column.name}" has {column.spellings:,} different values, and a category can have '
+            f"at most {most:,}. Group them, or leave the column out."
+        )
+
+
+def references(formula: Formula, variables: Mapping[str, Variable], fitted: Mask) -> dict[str, str]:
+    """Each --reference level, spelled as its column spells it."""
+    seasonal = {f.column for term in formula.all_terms for f in term if f.function in SEASONS}
+    found = {}
+    for name, wanted in formula.reference.items():
+        variable = variables.get(name)
+        if name in seasonal:
+            found[name] = wanted
+            continue
+        if variable is None:
+            raise DataError(f'--reference names "{name}", which is not a predictor of the model.')
+        if variable.kind != "category":
+            raise DataError(
+                f'--reference needs categories, but "{name}" holds {variable.kind}s. '
+                f'Add --categorical "{name}".'
+            )
+        codes = np.unique(variable.values[fitted])
+        levels = [variable.levels[int(code)] for code in codes[codes == codes]]
+        at = find_level(wanted, levels)
+        if at is None:
+            raise DataError(
+                f'No fitted row has "{wanted}" as its "{name}". '
+                + suggestion(wanted, levels, "categories")
+            )
+        found[name] = levels[at]
+    return found
+
+
+def _example(table: DataTable, column: TypedColumn, cells: Mask) -> str:
+    at = int(cells.argmax())
+    return f"{table.place(at, column.name)} holds {quote(column.readings.cell(at))}"

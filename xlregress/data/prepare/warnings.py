@@ -1,0 +1,166 @@
+"""What the reader is told about the data: cells converted, rows hidden or lost, likely slips."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from xlregress.data.cells.days import day_label
+from xlregress.data.cells.readings import DATE
+from xlregress.data.cells.text import label, quote
+from xlregress.data.columns.levels import similar_pairs
+from xlregress.data.columns.typed import TypedColumn
+from xlregress.data.dataset import Conversion
+from xlregress.data.prepare.exclusions import Exclusions
+from xlregress.data.tables.non_data_rows import RAGGED
+from xlregress.data.tables.table import DataTable
+from xlregress.finding import Finding
+from xlregress.sources.addresses import on_sheet
+from xlregress.variables import Mask, Variable
+from xlregress.wording import counted, listed
+
+_CELLS_LISTED = 5
+_PAIRS_LISTED = 5
+_MOST_ROWS_LOST = 0.1
+
+
+def conversions(
+    table: DataTable, column: TypedColumn, as_category: bool, used: Mask
+) -> Iterator[Conversion]:
+    kinds = list(column.conversions(as_category, table.from_text_file))
+    if column.name in table.merged:
+        kinds.append(("merged cells, used for each of their rows", table.merged[column.name]))
+    for what, cells in kinds:
+        positions = np.flatnonzero(cells & used)
+        if positions.size:
+            first = int(positions[0])
+            cell = column.readings.cell(first)
+            # The spaces may be the whole difference, and quote() would tidy them away.
+            padded = isinstance(cell, str) and cell.isprintable() and len(cell) < 60
+            stored = f'"{cell}"' if padded else quote(cell)
+            shown = tuple(table.cell(at, column.name) for at in positions[:_CELLS_LISTED].tolist())
+            example = f"{stored} was read as {_as_read(column, as_category, first)}"
+            yield Conversion(column.name, what, len(positions), shown, example)
+
+
+def _as_read(column: TypedColumn, as_category: bool, position: int) -> str:
+    if as_category:
+        return quote(column.levels.names[int(column.levels.values[position])])
+    value = float(column.numbers[position])
+    return day_label(value) if column.value_sort == DATE else label(value)
+
+
+def hidden_rows(table: DataTable, fitted: Mask, visible_only: bool) -> Iterator[Finding]:
+    rows = table.rows[table.hidden if visible_only else table.hidden & fitted].tolist()
+    count = counted(len(rows), "hidden or filtered row")
+    verb = "was" if len(rows) == 1 else "were"
+    if rows and visible_only:
+        yield Finding("hidden_rows", "note", f"{count} {verb} left out.", rows=tuple(rows))
+    elif rows:
+        yield Finding(
+            "hidden_rows",
+            "warning",
+            f"{count} {verb} fitted along with the visible ones.",
+            f"{'It is row' if len(rows) == 1 else 'They are rows'} {listed(rows)}.",
+            "Use --visible-only to leave them out.",
+            tuple(rows),
+        )
+
+
+def rows_lost(
+    table: DataTable, in_use: Mask, used: Mask, excluded: Exclusions
+) -> Iterator[Finding]:
+    """Totals, headings and rows hidden on purpose are no loss."""
+    ragged = sum(entry.cause == RAGGED for entry in table.non_data.values())
+    lost, cases = int((in_use & ~used).sum()) + ragged, int(in_use.sum()) + ragged
+    for finding in rows_lost_finding(lost, cases):
+        yield replace(finding, detail=commonest_cause(excluded))
+
+
+def rows_lost_finding(lost: int, cases: int) -> Iterator[Finding]:
+    if lost > _MOST_ROWS_LOST * cases:
+        yield Finding(
+            "rows_lost",
+            "warning",
+            f"{lost:,} of {counted(cases, 'row')} ({lost / cases:.0%}) could not be used.",
+            remedy="If those rows differ from the rest, the result may not hold for them. Fill in "
+            "the cells, or drop the column that costs the most rows.",
+        )
+
+
+def commonest_cause(excluded: Exclusions) -> str:
+    count, first = excluded.commonest()
+    where = (
+        f'{counted(count, "cell")} of "{first.column}"' if first.column else counted(count, "row")
+    )
+    return f"The commonest cause is: {first.cause} ({where}). {first.reason}"
+
+
+def doubtful_totals(table: DataTable, fitted: Mask) -> Iterator[Finding]:
+    rows = [int(table.rows[at]) for at in table.doubtful_totals if fitted[at]]
+    if rows:
+        yield Finding(
+            "possible_total",
+            "warning",
+            "A row that may be a total was fitted as a case.",
+            f"Check {'row' if len(rows) == 1 else 'rows'} {listed(rows)}.",
+            'If it is a total, label it "Grand total" or leave it out with --range.',
+            tuple(rows),
+        )
+
+
+def twin_beneath(table: DataTable) -> Iterator[Finding]:
+    if twin := table.twin:
+        both = twin._replace(top=int(table.rows[0]) - table.has_header)
+        yield Finding(
+            "table_beneath",
+            "warning",
+            "More rows of the same shape lie under the table, and they were not read.",
+            f"{on_sheet(table.origin.sheet, str(twin))} looks like a table of its own, with "
+            f"its own header. If it continues this one, use --range {both}.",
+        )
+
+
+def swapped_dates(table: DataTable, columns: Iterable[TypedColumn]) -> Iterator[Finding]:
+    """A spreadsheet that expects the other order misreads 03/01 and leaves 15/01 as text."""
+    for column in (column for column in columns if column.detected == "date"):
+        readings = column.readings
+        stored = column.has_value & ~readings.styled([style.is_text for style in readings.styles])
+        one_way = np.isnan(readings.first) != np.isnan(readings.second)
+        typed = column.has_value & ~stored
+        if stored.any() and typed.any() and one_way[typed].all():
+            dates = column.numbers[stored].astype(np.int64).astype("datetime64[D]")
+            if (dates - dates.astype("datetime64[M]")).max() < np.timedelta64(12, "D"):
+                yield Finding(
+                    "swapped_dates",
+                    "warning",
+                    f'Some dates in "{column.name}" may have their day and month swapped.',
+                    "Every date after the 12th of a month is stored as text and no other is, as "
+                    "happens when a spreadsheet imports dates in an order that it does not expect.",
+                    "Import the column again in the right order, or fit the original file.",
+                    tuple(table.rows[stored].tolist()),
+                )
+
+
+def similar_levels(
+    table: DataTable, variables: Mapping[str, Variable], used: Mask
+) -> Iterator[Finding]:
+    for name, variable in variables.items():
+        levels, values = variable.levels, np.where(used, variable.values, np.nan)
+        codes = values[values == values].astype(np.intp) if levels else np.zeros(0, np.intp)
+        pairs = similar_pairs(levels, np.bincount(codes, minlength=len(levels)).tolist())
+        if pairs:
+            details = [
+                f"{quote(levels[rare])} ({table.place(int(np.argmax(values == rare)), name)}) "
+                f"looks like {quote(levels[common])}."
+                for rare, common in pairs[:_PAIRS_LISTED]
+            ]
+            rows = table.rows[np.isin(values, [rare for rare, _ in pairs])]
+            yield Finding(
+                "similar_levels",
+                "warning",
+                f'"{name}" has categories that are nearly the same, and they were kept apart.',
+                " ".join(details),
+                "If they are one category, spell them alike and fit again.",
+                tuple(rows.tolist()),
+            )

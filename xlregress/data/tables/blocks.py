@@ -1,0 +1,294 @@
+"""Cuts a sheet into tables by its shape alone: headers, bodies, and the notes around them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
+
+import numpy as np
+
+from xlregress.data.cells.readings import DATE, EMPTY, MARK, WORD
+from xlregress.data.cells.units import looks_like_unit
+from xlregress.data.tables.sheet import Region, SheetCells, is_value
+from xlregress.errors import DataError
+from xlregress.limits import MOST_TABLES_ON_SHEET
+from xlregress.variables import Indexes, Mask
+
+_LOOK_AHEAD = 30
+_MOST_ROWS_AROUND = 200
+_MOST_HEADER_ROWS = 4
+_MOST_TITLE_ROWS = 8
+_MOST_DETAIL_ROWS = 25
+_LONGEST_GAP = 20  # empty rows, before a lone cell that still belongs to the table
+_LONGEST_STEP = 10  # years
+_NOTE = re.compile(r"[*†‡#`(\[]|(notes?|sources?|end)\b|.*:|(\S+ ){3}", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A table, by positions in a SheetCells. Its body has no empty rows."""
+
+    columns: Indexes
+    body: Indexes
+    header: tuple[int, ...] = ()  # top down: any group rows, then the row of names
+    units: int | None = None
+    twin: Region | None = None  # a table of the same shape beneath, which may be more of this one
+
+    @property
+    def region(self) -> Region:
+        return Region(np.concatenate([np.array(self.header, np.intp), self.body]), self.columns)
+
+
+def blocks_in(sheet: SheetCells, region: Region, split: bool = True) -> list[Block]:
+    """With `split`, an empty column separates two tables."""
+    blocks = list(islice(_blocks(sheet, region, split), MOST_TABLES_ON_SHEET + 1))
+    if len(blocks) > MOST_TABLES_ON_SHEET:
+        raise DataError(
+            f"The cells fall into more than {MOST_TABLES_ON_SHEET} separate tables. "
+            "Name yours with --sheet and --range."
+        )
+    for at, (upper, lower) in enumerate(pairwise(blocks)):
+        if _shape_of(sheet, upper) == _shape_of(sheet, lower):
+            blocks[at] = replace(upper, twin=lower.region)
+    return blocks
+
+
+def _shape_of(sheet: SheetCells, block: Block) -> list[tuple[int, bool]]:
+    sorts = sheet.matrix(Region(block.body[:_LOOK_AHEAD], block.columns))
+    return list(zip(block.columns.tolist(), map(bool, is_value(sorts).sum(axis=0)), strict=True))
+
+
+def one_block(sheet: SheetCells, region: Region) -> Block:
+    """The region as a single table, as when the user gives its range."""
+    shape = _Shape(sheet, region)
+    head, start = shape.head()
+    return replace(head, body=region.rows[start : shape.without_notes(start, len(region.rows))])
+
+
+def block_under(sheet: SheetCells, region: Region, to_the_end: bool) -> Block:
+    """The table whose header is the first row of the region, whatever that row holds."""
+    shape = _Shape(sheet, region)
+    has_units = len(region.rows) > 1 and shape.is_units(1)
+    start = 1 + has_units
+    end = len(region.rows) if to_the_end else shape.end(start)
+    body = region.rows[start : shape.without_notes(start, end)]
+    return Block(region.columns, body, (region.rows[0],), region.rows[1] if has_units else None)
+
+
+def bands(sheet: SheetCells, region: Region) -> list[Region]:
+    """The region cut at its empty columns."""
+    numbers = np.array(sheet.column_numbers)[region.columns]
+    # Forms merge each cell of a column with the empty ones beside it.
+    spans = Counter((area.left, area.right + 1) for area in sheet.grid.merges)
+    gaps = np.flatnonzero(np.diff(numbers) > 1).tolist()
+    cuts = [at + 1 for at in gaps if spans[numbers[at], numbers[at + 1]] < 3]
+    pieces = np.split(region.columns, cuts)
+    return [Region(region.rows, columns) for columns in pieces]
+
+
+def _blocks(sheet: SheetCells, whole: Region, split: bool) -> Iterator[Block]:
+    waiting = [whole]
+    while waiting:
+        region = sheet.filled(waiting.pop())
+        if not region.rows.size:
+            continue
+        if split and len(pieces := bands(sheet, region)) > 1:
+            waiting += reversed(pieces)
+            continue
+        shape = _Shape(sheet, region)
+        head, start = shape.head()
+        names = int(np.searchsorted(region.rows, head.header[-1])) if head.header else None
+        end = shape.end(start)
+        waiting.append(Region(region.rows[end:], region.columns))
+        last = shape.without_notes(start, end)
+        top = start if names is None else names
+        used = sheet.filled(Region(region.rows[top:last], region.columns))
+        if split and len(pieces := bands(sheet, used)) > 1:
+            waiting += [Region(region.rows[:end], piece.columns) for piece in reversed(pieces)]
+        elif used.rows.size:
+            labelled = sheet.filled(Region(np.array(head.header, np.intp), region.columns))
+            inner = labelled.columns[labelled.columns > used.columns[0]]
+            columns = np.union1d(used.columns, inner[inner < used.columns[-1]])
+            yield replace(head, columns=columns, body=region.rows[start:last])
+
+
+class _Shape:
+    """A region that has no empty rows. Rows are counted from its top."""
+
+    def __init__(self, sheet: SheetCells, region: Region) -> None:
+        self.sheet, self.rows, self.columns = sheet, region.rows, region.columns
+        self.sorts = sheet.matrix(region)
+        self.values, self.words = is_value(self.sorts), self.sorts == WORD
+        self.widths = (self.sorts != EMPTY).sum(axis=1)
+        self.has_values: Mask = self.values.sum(axis=1) > 0
+        steps = np.diff(sheet.row_numbers[self.rows], prepend=-1)
+        self.after_gap: Mask = steps > 1
+        self.is_stray: Mask = (steps > _LONGEST_GAP) & (self.widths == 1)
+
+    def head(self) -> tuple[Block, int]:
+        """The header rows, and where the body starts."""
+        names = None
+        for row in range(min(len(self.rows), _MOST_ROWS_AROUND)):
+            if self.heads(row):
+                names = row
+            elif self.has_values[row] and self._is_wide(row):
+                break
+        else:
+            if not self.has_values.any():
+                names = int(np.argmax(self.widths >= np.median(self.widths)))
+        if names is None:
+            start = next((r for r in range(len(self.rows)) if self._is_wide(r)), 0)
+            return Block(self.columns, self.rows[:0]), start
+        if names and self.is_units(names) and self._names_above(names):
+            names -= 1
+        top = names
+        while top and names - top < _MOST_HEADER_ROWS - 1 and self._is_group_row(top - 1):
+            top -= 1
+        has_units = names + 1 < len(self.rows) and self.is_units(names + 1)
+        header = tuple(self.rows[top : names + 1].tolist())
+        units = int(self.rows[names + 1]) if has_units else None
+        return Block(self.columns, self.rows[:0], header, units), names + 1 + has_units
+
+    def heads(self, row: int) -> bool:
+        """Whether the row has names, or years, over the numbers below it."""
+        numeric = self._numeric(row + 1)
+        names = int((self.words[row] & numeric).sum())
+        if not (numeric.any() and self._is_wide(row)):
+            return False
+        if not self.has_values[row]:
+            return names > 0
+        periods = self._periods(row)
+        others = int((self.values[row] & ~periods).sum())
+        if others:
+            return names > 2 * others
+        return names > 0 or (periods.sum() > 1 and self._counts_up(row))
+
+    def is_units(self, row: int) -> bool:
+        texts = [text for text in self.sheet.texts(self.rows[row], self.columns) if text]
+        units = sum(map(looks_like_unit, texts))
+        is_missing = self.sorts[row] == MARK
+        words = self.words[row] & self._numeric(row + 1)
+        if (self.values[row].any() and units < len(texts)) or not words.any():
+            return False
+        return bool(2 * (units - is_missing.sum()) >= len(texts) - is_missing.sum())
+
+    def end(self, start: int) -> int:
+        """Where the next table down begins, or the region ends."""
+        width = self.widths[start : start + _LOOK_AHEAD].min(initial=len(self.columns))
+        could_head = (self.words.sum(axis=1) > 1) & ~self.has_values
+        after_title = self.after_gap[1:] | (self.widths[:-1] == 1) & (self.widths[1:] > 1)
+        rows = np.flatnonzero(after_title) + 1
+        below = np.minimum(rows + 1, len(self.rows) - 1)
+        here, under = (self.sheet.periods(self.rows[each], self.columns) for each in (rows, below))
+        could_head[rows] |= (here & ~under).sum(axis=1) > 1
+        could_head[np.flatnonzero(self.has_values).max(initial=0) :] = False
+        for row in (np.flatnonzero(could_head[start + 1 :]) + start + 1).tolist():
+            top, highest = row, max(start + 1, row - _MOST_TITLE_ROWS)
+            while top > highest and not self.after_gap[top] and not self.has_values[top - 1]:
+                top -= 1
+            # Export details, as name and value, can sit right on top of the table.
+            under_details = (
+                row - start < _MOST_DETAIL_ROWS and width <= 2 and self._breaks_with(start, row)
+            )
+            if (self.after_gap[top] or under_details) and self._starts_table(row, start):
+                return top
+        return len(self.rows)
+
+    def without_notes(self, start: int, end: int) -> int:
+        """The end of the body, less the notes beneath it."""
+        numeric = self._numeric(start, end)
+        if not numeric.any():
+            return end
+        values = self.values[start:end, numeric].sum(axis=1)
+        words = self.words[start:end, numeric].sum(axis=1)
+        is_case = (values > words) | ((values > 0) & (self.widths[start:end] > 2))
+        is_case &= ~self.is_stray[start:end]
+        last = start + int(np.flatnonzero(is_case)[-1]) if is_case.any() else end
+        beneath = range(last + 1, min(end, last + _MOST_ROWS_AROUND))
+        return next((row for row in beneath if self._is_note(row, start, numeric)), end)
+
+    def _is_note(self, row: int, start: int, numeric: Mask) -> bool:
+        among_numbers = bool(self.words[row, numeric].any())
+        if self.widths[row] == 1:
+            text = "".join(self.sheet.texts(self.rows[row], self.columns))
+            if _NOTE.match(text) and not self._has_known_word(row, start):
+                return True
+            if among_numbers and len(self.columns) > 1:
+                return True
+        # A row to predict may hold nothing but a category.
+        return bool(self.after_gap[row]) and (among_numbers or not self._has_known_word(row, start))
+
+    def _has_known_word(self, row: int, start: int) -> bool:
+        above = self.rows[start:row]
+        return any(
+            (codes := self.sheet.readings[column].codes)[self.rows[row]] in codes[above]
+            for column in self.columns[self.words[row]].tolist()
+        )
+
+    def _starts_table(self, row: int, start: int) -> bool:
+        if self.widths[row] < 2 or not self.heads(row):
+            return False
+        numeric = self._numeric(row + 1)
+        names = list(filter(None, self.sheet.texts(self.rows[row], self.columns[numeric])))
+        is_wordy_case = len(names) > len(set(names)) == 1 or self._has_known_word(row, start)
+        if is_wordy_case and (numeric == self._numeric(start, row)).all():
+            return False
+        if not self.has_values[row]:
+            return True
+        # Among values that run into the thousands, 1950 and 2010 are no years.
+        return self._counts_up(row) or bool((self.words[row] & numeric).any())
+
+    def _breaks_with(self, start: int, row: int) -> bool:
+        """Whether the rows from here on are wider, or have numbers where there were words."""
+        turns_numeric = self.words[start:row].all(axis=0) & self._numeric(row + 1)
+        return bool(self.widths[row] > max(2, self.widths[start:row].max()) or turns_numeric.any())
+
+    def _counts_up(self, row: int) -> bool:
+        """Whether the years or dates of a row go in small steps, as those of a header do."""
+        columns = self.columns[self._periods(row)].tolist()
+        values = [self.sheet.readings[column].first[self.rows[row]] for column in columns]
+        steps = np.abs(np.diff(list(dict.fromkeys(values))))
+        is_date = (self.sorts[row] == DATE).any()
+        return bool(steps.size and (is_date or steps.max() <= _LONGEST_STEP))
+
+    def _periods(self, row: int) -> Mask:
+        """Years or dates in the row that stand over other kinds of number."""
+        periods = self.sheet.periods(self.rows[row], self.columns)
+        below = range(row + 1, min(row + 4, len(self.rows)))
+        for other in below if periods.any() else ():
+            periods &= ~self.sheet.periods(self.rows[other], self.columns)
+        return periods
+
+    def _numeric(self, start: int, end: int | None = None) -> Mask:
+        """The columns that hold mostly values in the rows from here down."""
+        rows = slice(start, end or start + _LOOK_AHEAD)
+        values = self.values[rows].sum(axis=0)
+        numeric: Mask = (values > 0) & (
+            values >= self.words[rows][self.has_values[rows]].sum(axis=0)
+        )
+        return numeric
+
+    def _is_wide(self, row: int) -> bool:
+        """Wider than a title or a line of export details."""
+        rows = slice(row + 1, row + 1 + _LOOK_AHEAD)
+        below = np.sort(self.widths[rows][self.has_values[rows]])
+        usual = below[len(below) // 2] if below.size else 1
+        return bool(self.widths[row] >= min(2, usual) and 2 * self.widths[row] >= min(usual, 6))
+
+    def _names_above(self, row: int) -> bool:
+        return (
+            not self.after_gap[row]
+            and self.widths[row - 1] >= self.widths[row]
+            and self.heads(row - 1)
+        )
+
+    def _is_group_row(self, row: int) -> bool:
+        if self.after_gap[row + 1]:
+            return False
+        if self.has_values[row]:
+            periods = self.sheet.periods(self.rows[row], self.columns)
+            if (self.values[row] & ~periods).any():
+                return False
+        is_title = self.widths[row] == 1 and self.sorts[row, 0] != EMPTY
+        return not is_title or self.sorts[row + 1, 0] == EMPTY

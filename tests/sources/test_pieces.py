@@ -1,9 +1,9 @@
 import xlsxwriter
 
-from xlregress.sources import xlsx
 from xlregress.sources.addresses import Area
 from xlregress.sources.opening import open_source
 from xlregress.sources.source import Fault
+from xlregress.sources.workbook import xlsx
 
 
 def test_a_sheet_read_in_pieces_keeps_every_cell_in_its_place(tmp_path, monkeypatch):

@@ -26,7 +26,7 @@ from xlregress.marks import SHEET_MARK
 from xlregress.sources import bulk
 from xlregress.sources.addresses import Area
 from xlregress.sources.opening import open_source
-from xlregress.sources.outlines import xlsb_outline
+from xlregress.sources.workbook.outlines import xlsb_outline
 
 SHEET = "xl/worksheets/sheet1.xml"
 

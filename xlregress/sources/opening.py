@@ -40,7 +40,7 @@ def open_source(data: object, spec: Spec | None = None) -> Source:
 def _open_file(path: Path, spec: Spec | None) -> Source:
     content = _content(path)
     if content.startswith((_ZIP, _COMPOUND_FILE)):
-        from xlregress.sources.workbook import WorkbookFile
+        from xlregress.sources.workbook.reader import WorkbookFile
 
         workbook = WorkbookFile(path, content)
         if spec:

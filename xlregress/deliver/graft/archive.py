@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from isal import isal_zlib
 
-from xlregress.sources.archive import packed_bytes_of
+from xlregress.sources.workbook.archive import packed_bytes_of
 
 _SIZES_FOLLOW_DATA = 0x08
 _BATCH_BYTES = 1 << 22

@@ -17,11 +17,12 @@ from python_calamine import (
 from xlregress.errors import DataError, XlregressError
 from xlregress.limits import MOST_EMPTY_CELLS
 from xlregress.sources.addresses import Area, address, bounds, parse_reference
-from xlregress.sources.archive import Archive
 from xlregress.sources.bulk import check_size
-from xlregress.sources.calamine import cells_of
-from xlregress.sources.other_names import ods_names, xls_names
-from xlregress.sources.outlines import (
+from xlregress.sources.source import Grid, NamedRange, Sheet
+from xlregress.sources.workbook.archive import Archive
+from xlregress.sources.workbook.calamine import cells_of
+from xlregress.sources.workbook.other_names import ods_names, xls_names
+from xlregress.sources.workbook.outlines import (
     Outline,
     ods_outlines,
     xls_outlines,
@@ -29,9 +30,8 @@ from xlregress.sources.outlines import (
     xlsb_outline,
     xlsb_parts,
 )
-from xlregress.sources.package import Package
-from xlregress.sources.source import Grid, NamedRange, Sheet
-from xlregress.sources.xlsx import XlsxSheets
+from xlregress.sources.workbook.package import Package
+from xlregress.sources.workbook.xlsx import XlsxSheets
 from xlregress.spec import Spec
 
 _FEW_ROWS = 1_000  # read on their own, without the rest of the sheet

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from xlregress.sources.archive import Archive
+from xlregress.sources.workbook.archive import Archive
 
 _XLS_SHEET, _XLS_ROW, _XLS_START, _XLS_END = 0x85, 0x208, 0x809, 0x0A
 _XLS_CELLS = {0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, fromstring
 
 from xlregress.marks import SHEET_MARK
 from xlregress.sources.addresses import parse_area, parse_reference
-from xlregress.sources.archive import Archive
 from xlregress.sources.source import NamedRange, Sheet
+from xlregress.sources.workbook.archive import Archive
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _CELL_A2 = re.compile(rb'<row r="2"[^>]*><c(?![^>]* r="(?!A2"))([^>]*)>(.*?)</c>', re.DOTALL)

@@ -6,8 +6,8 @@ import struct
 from collections.abc import Iterator, Sequence
 
 from xlregress.sources.addresses import Area, parse_area
-from xlregress.sources.outlines import xls_records
 from xlregress.sources.source import NamedRange
+from xlregress.sources.workbook.outlines import xls_records
 
 _XLS_NAME, _XLS_SHEET_LINKS, _XLS_BUILT_IN = 0x18, 0x17, 0x20
 _AREA_ON_A_SHEET = (0x3B, 0x5B, 0x7B)  # the formula token for Sheet!A1:B2

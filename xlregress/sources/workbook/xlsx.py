@@ -11,11 +11,11 @@ from zipfile import ZipFile
 from python_calamine import CalamineWorkbook
 
 from xlregress.sources.bulk import check_size
-from xlregress.sources.calamine import cells_of
-from xlregress.sources.package import Package
 from xlregress.sources.packed import Packed
-from xlregress.sources.sheet_xml import SheetXml, cut_after
 from xlregress.sources.source import UNCACHED, Grid, Position
+from xlregress.sources.workbook.calamine import cells_of
+from xlregress.sources.workbook.package import Package
+from xlregress.sources.workbook.sheet_facts import SheetXml, cut_after
 
 _PIECE_BYTES = 1_000_000  # small enough to stay in cache
 _MOST_THREADS = 4

@@ -1,0 +1,1 @@
+"""The readers of workbook files: xlsx, xlsm, xlsb, xls and ods."""

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from tests.findings.simulation import FAULTS, SHAPES, warning_codes
+from tests.checks.simulation import FAULTS, SHAPES, warning_codes
 from tests.support.models import card_of, fit_of
 
 RUNS = {30: 2000, 200: 2000, 20_000: 200}

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from xlregress.checks.card import Card, NewCases, review
 from xlregress.data.dataset import Dataset, Excluded, Ledger
 from xlregress.data.prepare.warnings import rows_lost_finding
 from xlregress.errors import DataError
 from xlregress.finding import Finding
-from xlregress.findings.card import Card, NewCases, review
 from xlregress.model import importance, inference
-from xlregress.model.comparison import Candidate, compare
+from xlregress.model.comparison import ComparedModel, compare
 from xlregress.model.fit import Fit, fit_model
 from xlregress.model.gradient_descent import Descent, descend
 from xlregress.model.inverse import Inverse, invert
@@ -36,7 +36,7 @@ class Analysis:
     new: NewCases
     card: Card
     descent: Descent | None
-    candidates: list[Candidate]
+    candidates: list[ComparedModel]
     inverses: list[Inverse]
 
     @cached_property

@@ -22,7 +22,7 @@ from xlregress.errors import DeliveryError, UsageError, suggestion
 from xlregress.model.prediction import Predictions, predict
 from xlregress.render.html import check_branding, render_html
 from xlregress.render.terminal import render_terminal
-from xlregress.report import record
+from xlregress.report import results
 from xlregress.report.build import build_report, views_of
 from xlregress.report.parts import Report
 from xlregress.saved import remember
@@ -74,11 +74,11 @@ class Result:
         return self.study.analyses
 
     @cached_property
-    def models(self) -> list[record.Model]:
-        return [record.model_of(self.study, view) for view in views_of(self.study)]
+    def models(self) -> list[results.Model]:
+        return [results.model_of(self.study, view) for view in views_of(self.study)]
 
     @property
-    def model(self) -> record.Model:
+    def model(self) -> results.Model:
         self._require_one_model()
         return self.models[0]
 
@@ -118,7 +118,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What --json prints, less the files."""
-        whole = {"schema": 1, "models": self.models, **record.account_of(self.study)}
+        whole = {"schema": 1, "models": self.models, **results.account_of(self.study)}
         # By way of JSON, so that NaN becomes None.
         return msgspec.json.decode(msgspec.json.encode(whole, enc_hook=float), type=dict[str, Any])
 

@@ -16,7 +16,7 @@ from xlregress.sources.addresses import Area, parse_area
 from xlregress.sources.live.book import LiveBook
 from xlregress.sources.live.errors import BusyError, ExcelError
 from xlregress.sources.live.source import LiveSource
-from xlregress.sources.source import Fault, NamedRange, Sheet
+from xlregress.sources.source import Fault, NamedRange, SheetInfo
 
 ROWS = [["x", "y"], [1, 2.5], [2, 4.5], [3, 6.0]]
 MIXED = [
@@ -160,7 +160,7 @@ def test_sheets_tables_and_names_are_listed(excel, opened):
     opened(excel, ROWS, adjust=adjust)
     source = LiveSource(LiveBook.active())
     assert (source.file, source.path) == ("sales.xlsx", None)
-    assert source.sheets() == [Sheet("Data"), Sheet("Secret", hidden=True)]
+    assert source.sheets() == [SheetInfo("Data"), SheetInfo("Secret", hidden=True)]
     assert source.named_ranges() == [
         NamedRange("Sales", "Data", (Area(1, 1, 4, 2),), is_table=True, has_totals_row=True),
         NamedRange("Block", "Data", (Area(1, 1, 3, 2),)),

@@ -19,7 +19,7 @@ from tests.data.making import (
 )
 from xlregress.data.tables.finder import find_table
 from xlregress.errors import DataError, UnknownColumnError
-from xlregress.marks import SHEET_MARK
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.opening import open_source
 from xlregress.spec import Spec
 from xlregress.variables import Unit

@@ -15,8 +15,8 @@ from xlregress.addin.panel.advice import CONTROLS, Adviser
 from xlregress.addin.panel.choices import Choices, Pick
 from xlregress.addin.panel.session import Request, Session
 from xlregress.addin.panel.specs import written
+from xlregress.checks.phrases import option
 from xlregress.errors import DataError
-from xlregress.findings.phrases import option
 from xlregress.sources.live.book import LiveBook
 from xlregress.spec import Spec
 from xlregress.terms import Factor, Headers
@@ -164,7 +164,7 @@ def test_every_option_that_a_message_can_name_has_a_control():
     package = ROOT / "xlregress"
     files = [package / f"{name}.py" for name in ("analysis", "formula", "spec", "terms")]
     files += [
-        f for d in ("sources", "data", "model", "findings") for f in (package / d).rglob("*.py")
+        f for d in ("sources", "data", "model", "checks") for f in (package / d).rglob("*.py")
     ]
     named = {
         flag

@@ -12,10 +12,10 @@ from tests.sheets.support import opened, staff, texts, trees, values
 from xlregress.deliver.workbook import new_workbook, result_workbook
 from xlregress.errors import UsageError
 from xlregress.formats import COUNT, DATE
-from xlregress.marks import SHEET_MARK
 from xlregress.render.excel import render_sheets, table_sheet
 from xlregress.render.excel.layout import free_name
 from xlregress.report.parts import Column, Table
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.spec import Branding
 
 LAST_ROW = 1_048_576

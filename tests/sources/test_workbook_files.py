@@ -22,7 +22,7 @@ from tests.data.making import (
 from tests.support.libreoffice import convert
 from tests.support.needs import SHARED, needs_libreoffice, needs_shared
 from xlregress.errors import DataError
-from xlregress.marks import SHEET_MARK
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources import bulk
 from xlregress.sources.addresses import Area
 from xlregress.sources.opening import open_source

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.findings.card import NewCases, review
+from xlregress.checks.card import NewCases, review
 from xlregress.model.fit import fit_model
 from xlregress.model.prediction import predict
 from xlregress.model.problem import Problem

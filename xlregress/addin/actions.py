@@ -8,7 +8,7 @@ from msgspec import structs
 
 from xlregress.addin import desktop, folders
 from xlregress.addin.host import FileHost, Host, LiveHost, Selection
-from xlregress.addin.usage import sheets_in_use
+from xlregress.addin.live_references import sheets_in_use
 from xlregress.api import Result, run
 from xlregress.data.tables.finder import find_table
 from xlregress.deliver.live import add_sheets

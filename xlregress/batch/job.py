@@ -9,14 +9,14 @@ from msgspec import Struct
 
 from xlregress.spec import Branding, Spec
 
-Format = Literal["workbook", "html", "pdf"]
+FileKind = Literal["workbook", "html", "pdf"]
 
 
 class Output(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """With no `folder`, results go beside their inputs."""
 
     folder: str | None = None
-    formats: tuple[Format, ...] = ("workbook", "html")
+    formats: tuple[FileKind, ...] = ("workbook", "html")
 
 
 class Mail(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from xlregress.batch.job import Format, Output
+from xlregress.batch.job import FileKind, Output
 from xlregress.spec import Branding, Spec
 
 Status = Literal["draft", "held", "would send", "sent", "sent before", "unknown", "failed"]
@@ -19,7 +19,7 @@ class Task:
     folder: Path
     stem: str
     models: tuple[Spec, ...] = ()  # none for the workbook's saved ones
-    formats: tuple[Format, ...] = Output().formats
+    formats: tuple[FileKind, ...] = Output().formats
     branding: Branding = field(default_factory=Branding)
     to: tuple[str, ...] = ()
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)

@@ -29,11 +29,11 @@ _UNKNOWN = (
 
 
 # Opens the state that records the mail of the drafts in a folder.
-Ledger = Callable[[Path], AbstractContextManager[State]]
+StateOpener = Callable[[Path], AbstractContextManager[State]]
 
 
 class Post:
-    def __init__(self, ledger: Ledger, *, sending: bool, dry_run: bool, hold: bool) -> None:
+    def __init__(self, ledger: StateOpener, *, sending: bool, dry_run: bool, hold: bool) -> None:
         self._ledger, self._sending, self._dry_run, self._hold = ledger, sending, dry_run, hold
         self._outages: list[str] = []
         self._unanswered: list[tuple[Path, str, tuple[str, ...]]] = []

@@ -25,7 +25,7 @@ _FIT_FIGURES = ("r_squared", "adj_r_squared", "rmse", "residual_std_error", "loo
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Deliverable:
     """One report and the files that go with it."""
 
     number: int  # of its model
@@ -77,7 +77,9 @@ def deliver(task: Task, fits: Sequence[Result | Refreshed], dry_run: bool = Fals
     return outcome
 
 
-def _write(task: Task, piece: _Piece, content: dict[str, bytes], dry_run: bool) -> dict[str, str]:
+def _write(
+    task: Task, piece: _Deliverable, content: dict[str, bytes], dry_run: bool
+) -> dict[str, str]:
     identity = Identity.of(task.source, piece.result.dataset.origin, piece.result.spec)
     if task.job:  # it owns its reports, wherever the table has moved to
         identity = Identity(task.source, task.job, "")
@@ -109,7 +111,7 @@ def _workbook(task: Task, fits: Sequence[Result | Refreshed]) -> tuple[dict[str,
     return {book.suffix: book.content}, message
 
 
-def _pieces(task: Task, fits: Sequence[Result | Refreshed]) -> Iterator[_Piece]:
+def _pieces(task: Task, fits: Sequence[Result | Refreshed]) -> Iterator[_Deliverable]:
     owners: dict[str, tuple[str, ...]] = {}
     for group, addresses in task.groups.items():
         owners[level_key(group)] = owners.get(level_key(group), ()) + addresses
@@ -117,7 +119,7 @@ def _pieces(task: Task, fits: Sequence[Result | Refreshed]) -> Iterator[_Piece]:
     for number, fit in enumerate(fits, 1):
         result = fit.result if isinstance(fit, Refreshed) else fit
         report = fit.report if isinstance(fit, Refreshed) else fit.report()
-        yield _Piece(number, None, result, report, task.to)
+        yield _Deliverable(number, None, result, report, task.to)
         for level in (analysis.group for analysis in result.analyses):
             if level is not None and (to := owners.get(level_key(level))):
                 by = result.dataset.formula.by
@@ -127,10 +129,10 @@ def _pieces(task: Task, fits: Sequence[Result | Refreshed]) -> Iterator[_Piece]:
                         "does not say whose it is. Put those models in separate jobs."
                     )
                 alone = result.group(level)
-                yield _Piece(number, level, alone, alone.report(), to)
+                yield _Deliverable(number, level, alone, alone.report(), to)
 
 
-def _contents(task: Task, piece: _Piece, stale: list[str], dry_run: bool) -> dict[str, bytes]:
+def _contents(task: Task, piece: _Deliverable, stale: list[str], dry_run: bool) -> dict[str, bytes]:
     html = render_html(piece.report) if {"html", "pdf"}.intersection(task.formats) else ""
     contents = {".html": html.encode()} if "html" in task.formats else {}
     if "pdf" in task.formats:
@@ -151,7 +153,7 @@ def _warnings(result: Result) -> list[list[str]]:
     ]
 
 
-def _fitted(piece: _Piece, report: str) -> Iterator[Fitted]:
+def _fitted(piece: _Deliverable, report: str) -> Iterator[Fitted]:
     result = piece.result
     for analysis, model, warnings in zip(
         result.analyses, result.to_dict()["models"], _warnings(result), strict=True
@@ -169,7 +171,7 @@ def _fitted(piece: _Piece, report: str) -> Iterator[Fitted]:
         )
 
 
-def _letter(task: Task, piece: _Piece, draft: str) -> Letter:
+def _letter(task: Task, piece: _Deliverable, draft: str) -> Letter:
     """The key comes from the figures, so saving or moving the input again sends nothing.
 
     It is stored in the state: a change to how it is made would send old messages again.

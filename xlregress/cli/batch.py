@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from xlregress.batch.job import Format, Job, Mail, Output
+from xlregress.batch.job import FileKind, Job, Mail, Output
 from xlregress.cli.options import fit_options, read_options
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -54,7 +54,7 @@ def command(
 ) -> None:
     """Fit many workbooks: files, folders or globs. With no --y, run each one's saved models."""
     request = read_options(options)
-    formats: tuple[Format, ...] = (*Output().formats, "pdf") if request.pdf else Output().formats
+    formats: tuple[FileKind, ...] = (*Output().formats, "pdf") if request.pdf else Output().formats
     job = Job(
         paths,
         (request.spec,) if request.spec else (),

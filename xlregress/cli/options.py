@@ -83,7 +83,7 @@ def fit_options(y_required: bool = True) -> Callable[[_Command], _Command]:
 
 
 @dataclass(frozen=True)
-class Request:
+class Invocation:
     spec: Spec | None  # None where no --y was given
     branding: Branding
     email: tuple[str, ...]
@@ -109,7 +109,7 @@ class Request:
             find_browser()
 
 
-def read_options(options: Mapping[str, Any]) -> Request:
+def read_options(options: Mapping[str, Any]) -> Invocation:
     given = {name: value for name, value in options.items() if value not in (None, ())}
     model = {name: given[name] for name in Spec.__struct_fields__ if name in given}
     model["reference"] = dict(map(_reference, options["reference"]))
@@ -121,7 +121,7 @@ def read_options(options: Mapping[str, Any]) -> Request:
         raise UsageError("--send and --with-rows need a recipient. Name one with --email.")
     look = {name: given[name] for name in Branding.__struct_fields__ if name in given}
     delivery = (options[name] for name in ("email", "with_rows", "send", "pdf", "out", "as_json"))
-    return Request(spec if "y" in model else None, checked(look, Branding), *delivery)
+    return Invocation(spec if "y" in model else None, checked(look, Branding), *delivery)
 
 
 def _reference(text: str) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from xlregress.data.dataset import Origin
-from xlregress.deliver.stamp import Piece, read_untouched, stamped
+from xlregress.deliver.stamp import Chunk, read_untouched, stamped
 from xlregress.errors import DeliveryError
 from xlregress.spec import Spec
 from xlregress.terms import match_key
@@ -204,7 +204,7 @@ def _temporary(folder: Path) -> Path:
     return folder / TEMPORARY_FILES.replace("*", os.urandom(8).hex())
 
 
-def _write(path: Path, pieces: Iterable[Piece]) -> None:
+def _write(path: Path, pieces: Iterable[Chunk]) -> None:
     with path.open("xb") as file:
         file.writelines(pieces)
 

@@ -16,10 +16,10 @@ _REACH = 128
 _ZIP_END = b"PK\x05\x06"
 _ZIP_COMMENT_LENGTH_AT = 20
 
-Piece = bytes | memoryview
+Chunk = bytes | memoryview
 
 
-def stamped(content: bytes, suffix: str, owner: str) -> list[Piece]:
+def stamped(content: bytes, suffix: str, owner: str) -> list[Chunk]:
     """The pieces of the stamped file. `owner` is 16 hexadecimal digits."""
     before, after = _around_stamp(content, suffix)
     return [*before, b":".join((_LABEL, owner.encode(), _digest(*before, *after))), *after]
@@ -47,7 +47,7 @@ def _has_stamp(path: Path) -> bool:
         return _LABEL in head + file.read()
 
 
-def _around_stamp(content: bytes, suffix: str) -> tuple[list[Piece], list[Piece]]:
+def _around_stamp(content: bytes, suffix: str) -> tuple[list[Chunk], list[Chunk]]:
     """What goes before and after the stamp, so that the format's readers pass over it."""
     if suffix == ".html":
         return [content, b"\n<!-- "], [b" -->\n"]
@@ -62,7 +62,7 @@ def _around_stamp(content: bytes, suffix: str) -> tuple[list[Piece], list[Piece]
     return [memoryview(content)[:comment_at], _STAMP_LENGTH.to_bytes(2, "little")], []
 
 
-def _digest(*pieces: Piece) -> bytes:
+def _digest(*pieces: Chunk) -> bytes:
     digest = hashlib.sha256()
     for piece in pieces:
         digest.update(piece)

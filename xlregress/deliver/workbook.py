@@ -12,8 +12,8 @@ from lxml.etree import XMLSyntaxError
 
 from xlregress.deliver.graft.blank import blank_book
 from xlregress.deliver.graft.book import Book
-from xlregress.deliver.graft.package import Package
-from xlregress.deliver.graft.usage import in_use
+from xlregress.deliver.graft.package import EditablePackage
+from xlregress.deliver.graft.references import in_use
 from xlregress.errors import DataError
 from xlregress.render.excel import Sheet, render_sheets
 from xlregress.report.parts import Report
@@ -90,6 +90,6 @@ def _book_in(original: Path | bytes | None) -> Book | None:
     if original is None or not is_zipfile(BytesIO(original)):
         return None
     try:
-        return Book.inside(Package(original))
+        return Book.inside(EditablePackage(original))
     except KeyError:  # a zip file of another kind, such as ods
         return None

@@ -14,7 +14,7 @@ from xlregress.terms import Term, term_name
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ComparedModel:
     name: str
     coefficients: int
     statistics: FitStatistics
@@ -22,7 +22,7 @@ class Candidate:
     nested: FTest | None  # against the main model, where one contains the other
 
 
-def compare(main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[Candidate]:
+def compare(main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[ComparedModel]:
     """The main model first. Empty where there are no rivals."""
     if not rivals:
         return []
@@ -30,7 +30,7 @@ def compare(main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[Candidate]:
     # Errors compare only if all models face the same test.
     date = next((fit.problem.date for fit in fits if fit.problem.date), None)
     return [
-        Candidate(
+        ComparedModel(
             _name(fit.problem.terms),
             fit.rank,
             fit_statistics(fit),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from xlregress.errors import DataError
 from xlregress.limits import MOST_SAVED_MODELS
-from xlregress.render.excel.record import RECORD_ROW, Record, fingerprint, read_record
+from xlregress.render.excel.hidden_row import RECORD_ROW, Record, fingerprint, read_record
 from xlregress.saved import SavedModel, read_saved
 from xlregress.sources.addresses import LAST_COLUMN, Area
 from xlregress.sources.source import Cell, Grid, Source

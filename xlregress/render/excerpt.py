@@ -13,7 +13,7 @@ _LAST_COLUMNS = 8
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHead:
     text: str
     numeric: bool
 
@@ -24,7 +24,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Excerpt:
-    headings: list[Heading]
+    headings: list[ColumnHead]
     rows: list[tuple[str, ...]]
     left_out: str  # a sentence, where the table has more than is shown
 
@@ -45,13 +45,13 @@ def excerpt(table: Table, most_rows: int = 100, most_columns: int = 13) -> Excer
         del columns[most_columns - last : len(columns) - last]
     texts = [[column.text_at(row) for row in range(count)] for column in columns]
     return Excerpt(
-        headings=[Heading(column.heading, not column.is_text) for column in columns],
+        headings=[ColumnHead(column.heading, not column.is_text) for column in columns],
         rows=list(zip(*texts, strict=True)),
         left_out=f"These are {' and '.join(cut)}. The workbook has the rest." if cut else "",
     )
 
 
-def _cell(text: str, heading: Heading) -> str:
+def _cell(text: str, heading: ColumnHead) -> str:
     """A number never wraps; a remark that stands in for one may."""
     html = str(escape(printable(text)))
     if len(text) > _LONGEST_UNBROKEN:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from xlregress.findings.rare_level import rare_levels
+from xlregress.checks.rare_level import rare_levels
 from xlregress.formats import DATE, Format, rounded, significant
 from xlregress.model.effects import Estimates, Facet
 from xlregress.model.pieces import level_counts

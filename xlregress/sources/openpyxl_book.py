@@ -8,7 +8,7 @@ from xlregress.sources.addresses import Area, letters, parse_area, parse_referen
 from xlregress.sources.bulk import check_size
 from xlregress.sources.formulas import summarises
 from xlregress.sources.memory import as_cell
-from xlregress.sources.source import UNCACHED, Cell, Fault, Grid, NamedRange, Position, Sheet
+from xlregress.sources.source import UNCACHED, Cell, Fault, Grid, NamedRange, Position, SheetInfo
 
 _ROWS_WITH_FORMATS = 200
 
@@ -26,8 +26,10 @@ class OpenpyxlBook:
             raise UsageError("A write-only workbook cannot be read. Save it and pass its path.")
         self._sheets = {sheet.title: sheet for sheet in (data.worksheets if is_book else [data])}
 
-    def sheets(self) -> Sequence[Sheet]:
-        return [Sheet(name, sheet.sheet_state != "visible") for name, sheet in self._sheets.items()]
+    def sheets(self) -> Sequence[SheetInfo]:
+        return [
+            SheetInfo(name, sheet.sheet_state != "visible") for name, sheet in self._sheets.items()
+        ]
 
     def named_ranges(self) -> Sequence[NamedRange]:
         named = [

@@ -48,7 +48,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetInfo:
     name: str | None  # None for a text file or data in memory
     hidden: bool = False
     is_result: bool = False  # known to be one of our own, without reading it
@@ -75,7 +75,7 @@ class Source(Protocol):
     def file(self) -> str | None:
         """The name of the file or workbook, without its folder."""
 
-    def sheets(self) -> Sequence[Sheet]:
+    def sheets(self) -> Sequence[SheetInfo]:
         """The worksheets in order."""
 
     def named_ranges(self) -> Sequence[NamedRange]:
@@ -96,8 +96,8 @@ class OneGrid:
         self.file = path.name if path else None
         self._grid = grid
 
-    def sheets(self) -> Sequence[Sheet]:
-        return (Sheet(None),)
+    def sheets(self) -> Sequence[SheetInfo]:
+        return (SheetInfo(None),)
 
     def named_ranges(self) -> Sequence[NamedRange]:
         return ()

@@ -11,7 +11,7 @@ from xlregress.spec import DateOrder, Decimal, Robust, Solver
 from xlregress.terms import SEASONS, Factor, Function
 
 # One way in which a column enters the model.
-Form = Annotated[
+Shape = Annotated[
     str, Meta(pattern=r"\A(plain|category|log|sqrt|poly[0-9]{1,2}|month|quarter|weekday)\Z")
 ]
 
@@ -22,7 +22,7 @@ class Pick(Struct, kw_only=True):
     name: str
     detected: Detected
     ticked: bool
-    forms: list[Form]
+    forms: list[Shape]
     reference: str = ""
     cases: list[str | float | None] = []  # its value in each case to predict
 

@@ -12,7 +12,7 @@ from xlregress.data.tables.sheet import SheetCells
 from xlregress.data.tables.table import DataTable, describe
 from xlregress.errors import DataError, UnknownColumnError
 from xlregress.sources.addresses import LAST_COLUMN, Area, bounds, on_sheet
-from xlregress.sources.source import Sheet, Source
+from xlregress.sources.source import SheetInfo, Source
 from xlregress.spec import Spec
 from xlregress.terms import match_key
 from xlregress.wording import listed
@@ -59,7 +59,7 @@ def _tiers(
         yield [forced for each in plain for forced in each.forced(spec)]
 
 
-def _likeliest_first(source: Source, selection: Scope, spec: Spec) -> list[list[Sheet]]:
+def _likeliest_first(source: Source, selection: Scope, spec: Spec) -> list[list[SheetInfo]]:
     """Hidden sheets, and long ones with no sign of the target, are read only as a last resort."""
     visible = [sheet for sheet in selection.sheets if not sheet.hidden]
     data = [sheet for sheet in visible if not sheet.is_result]
@@ -69,7 +69,7 @@ def _likeliest_first(source: Source, selection: Scope, spec: Spec) -> list[list[
     return [likely, unlikely, [sheet for sheet in selection.sheets if sheet.hidden]]
 
 
-def _lacks(source: Source, sheet: Sheet, target: str) -> bool:
+def _lacks(source: Source, sheet: SheetInfo, target: str) -> bool:
     grid = source.read(sheet.name, Area(1, 1, _TOP_ROWS, LAST_COLUMN))
     if len(grid.rows) < _TOP_ROWS // 2:
         return False
@@ -77,7 +77,7 @@ def _lacks(source: Source, sheet: Sheet, target: str) -> bool:
     return not any(text and match_key(text) in target for text in texts)
 
 
-def _cells(source: Source, sheets: Sequence[Sheet], selection: Scope) -> Iterator[SheetCells]:
+def _cells(source: Source, sheets: Sequence[SheetInfo], selection: Scope) -> Iterator[SheetCells]:
     area = bounds(selection.areas) if selection.areas and not selection.is_one_cell else None
     if area:
         # The header may lie just above the range.

@@ -10,14 +10,14 @@ from xlregress.data.tables.candidates import Candidate, by_name, excel_table
 from xlregress.data.tables.sheet import Region, SheetCells
 from xlregress.errors import DataError, suggestion
 from xlregress.sources.addresses import LAST_ROW, Area, bounds, parse_reference
-from xlregress.sources.source import NamedRange, Sheet, Source
+from xlregress.sources.source import NamedRange, SheetInfo, Source
 from xlregress.spec import Spec
 from xlregress.terms import match_key
 
 
 @dataclass(frozen=True)
 class Scope:
-    sheets: Sequence[Sheet]
+    sheets: Sequence[SheetInfo]
     areas: tuple[Area, ...] = ()
     named: NamedRange | None = None
     tables: Sequence[NamedRange] = ()  # all the Excel Tables of the source
@@ -57,7 +57,7 @@ def select(source: Source, spec: Spec) -> Scope:
     return Scope(sheets, reference.areas, tables=tables)
 
 
-def _sheet(source: Source, wanted: str) -> Sheet:
+def _sheet(source: Source, wanted: str) -> SheetInfo:
     sheets = source.sheets()
     exact = [sheet for sheet in sheets if sheet.name == wanted]
     alike = [

@@ -2,7 +2,7 @@
 
 from xlregress.deliver.graft.archive import deflated, zipped
 from xlregress.deliver.graft.book import OFFICE_TYPE, WORKBOOK_TYPE, Book
-from xlregress.deliver.graft.package import CONTENT_TYPES, RELATIONSHIPS, Package
+from xlregress.deliver.graft.package import CONTENT_TYPES, RELATIONSHIPS, EditablePackage
 from xlregress.render.colours import PALETTE
 from xlregress.render.excel.markup import DECLARATION, namespace
 from xlregress.render.excel.styles import FONT, HAIRLINE, INK, LINK, WHITE, rgb
@@ -34,7 +34,7 @@ def blank_book(date1904: bool) -> Book:
         ),
     }
     members = (deflated(name, [(DECLARATION + xml).encode()]) for name, xml in parts.items())
-    package = Package(zipped(members))
+    package = EditablePackage(zipped(members))
     package.add(_THEME, f"{OFFICE_TYPE}theme+xml", [_theme().encode()])
     package.relate(_PART, f"{kinds}/theme", _THEME)
     return Book(package, _PART)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 from lxml import etree
 
-from xlregress.deliver.graft.package import ROOT, Element, Package, child, section
+from xlregress.deliver.graft.package import ROOT, EditablePackage, Element, child, section
 from xlregress.deliver.graft.strings import StringTable, inline_texts
 from xlregress.deliver.graft.stylesheet import Stylesheet, is_crowded
 from xlregress.render.excel.chart_xml import chart_xml, drawing_xml
-from xlregress.render.excel.markup import Host, namespace
+from xlregress.render.excel.markup import Destination, namespace
 from xlregress.render.excel.sheet import Sheet
 from xlregress.render.excel.sheet_xml import defined_names, sheet_chunks
 
@@ -25,7 +25,7 @@ _TRUE = ("1", "true")
 
 
 class Book:
-    def __init__(self, package: Package, part: str) -> None:
+    def __init__(self, package: EditablePackage, part: str) -> None:
         self.package, self.part = package, part
         self._root = package.edit(part)
         self._tabs = section(self._root, "sheets", ())
@@ -35,7 +35,7 @@ class Book:
         self.suffix = _SUFFIXES[package.content_type(part)]
 
     @classmethod
-    def inside(cls, package: Package) -> "Book | None":
+    def inside(cls, package: EditablePackage) -> "Book | None":
         """None where the package is of another kind, such as xlsb."""
         part = package.related(ROOT, "officeDocument")
         return cls(package, part) if part and package.content_type(part) in _SUFFIXES else None
@@ -90,7 +90,7 @@ class Book:
     def _add_all(self, sheets: Sequence[Sheet], first_id: int) -> list[Element]:
         styles, strings = Stylesheet(self._styles()), StringTable()
         has_strings = self._has_strings()
-        host = Host(
+        host = Destination(
             strict=self._strict,
             date1904=self._is_set("workbookPr", "date1904"),
             width_scale=max(1, 10 / styles.default_font_size),
@@ -124,7 +124,7 @@ class Book:
             self.package.relate(self.part, f"{self._relationships}/{kind}", part)
         return part
 
-    def _add(self, sheet: Sheet, number: int, host: Host) -> Element:
+    def _add(self, sheet: Sheet, number: int, host: Destination) -> Element:
         package, kinds = self.package, self._relationships
         part = package.free_part("xl/worksheets/sheet{}.xml")
         package.add(part, f"{OFFICE_TYPE}spreadsheetml.worksheet+xml", sheet_chunks(sheet, host))

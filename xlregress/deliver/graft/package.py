@@ -18,7 +18,7 @@ RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
 ROOT = ""  # the package itself, as the source of relationships
 
 
-class Package:
+class EditablePackage:
     """Part names match regardless of case. A part that is not edited is copied as it is."""
 
     def __init__(self, content: bytes) -> None:

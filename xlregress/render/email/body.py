@@ -35,7 +35,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Part:
+class MailSection:
     """A section of the report: its first chart, where it can be drawn, and its first table."""
 
     chart: Chart | None
@@ -83,14 +83,14 @@ def render_body(report: Report, attachments: list[str]) -> Body:
     )
 
 
-def _part(report: Report, section: Section) -> Part:
+def _part(report: Report, section: Section) -> MailSection:
     table = next(iter(report.tables_in(section)), None)
     charts = report.charts_in(section)
     if not charts or not png.has_font():
-        return Part(None, None, table)
+        return MailSection(None, None, table)
     chart = drawable(charts[0], _MOST_CATEGORIES)
     content = png.chart_png(render_svg(chart, _CHART_WIDTH, report.branding))
-    return Part(chart, _picture(content, "png"), table)
+    return MailSection(chart, _picture(content, "png"), table)
 
 
 def _logo(branding: Branding) -> Picture | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from xlregress.marks import SHEET_MARK
+from xlregress.render.excel.hidden_row import store_record
 from xlregress.render.excel.layout import Layout, free_name
 from xlregress.render.excel.listing import listing_sheet
-from xlregress.render.excel.record import store_record
 from xlregress.render.excel.sheet import Sheet
 from xlregress.render.excel.styles import Look
 from xlregress.report.parts import Report, Table
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.spec import Branding
 
 __all__ = ["Sheet", "render_sheets", "table_sheet"]

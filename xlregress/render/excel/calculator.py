@@ -8,9 +8,16 @@ from xlregress.limits import MOST_CALCULATOR_INTERVAL_COLUMNS
 from xlregress.render.excel.columns import number_width, write_column
 from xlregress.render.excel.measure import text_height
 from xlregress.render.excel.page import Page
-from xlregress.render.excel.sheet import Formula
+from xlregress.render.excel.sheet import CellFormula
 from xlregress.render.excel.styles import CELL, GREY, INPUT, MUTED, WARNING, Style
-from xlregress.render.excel.workings import FINE, OUTSIDE, UNSEEN, Entry, Workings, opening_value
+from xlregress.render.excel.workings import (
+    FINE,
+    OUTSIDE,
+    UNSEEN,
+    InputCells,
+    Workings,
+    opening_value,
+)
 from xlregress.report.calculator import Calculator, Input
 from xlregress.report.parts import Column
 from xlregress.sources.addresses import Area, address
@@ -43,7 +50,7 @@ def add_calculator(page: Page, model: Calculator) -> None:
     rows = range(page.row, page.row + len(model.inputs))
     for item in model.inputs:
         _add_input(page, item)
-    entries = [Entry(*(address(row, place) for place in (2, 3, 4))) for row in rows]
+    entries = [InputCells(*(address(row, place) for place in (2, 3, 4))) for row in rows]
     workings = Workings(sheet, model, entries, page.columns + 8)
     for n, (row, item) in enumerate(zip(rows, model.inputs, strict=True)):
         sheet.put(row, 5, _check(workings, n, item), _FLAG._replace(indent=1, wrap=False))
@@ -92,7 +99,7 @@ def _as_entered(item: Input) -> Format:
     return Format("general", unit=item.format.unit)
 
 
-def _check(workings: Workings, index: int, item: Input) -> Formula:
+def _check(workings: Workings, index: int, item: Input) -> CellFormula:
     bound = {"<=": " above 0", "<": " of 0 or more", "": ""}[workings.floor(index)]
     invalid = {
         "number": f"Enter a number{bound}.",
@@ -106,21 +113,21 @@ def _check(workings: Workings, index: int, item: Input) -> Formula:
         invalid,
     )
     state = workings.states[index]
-    return Formula(f"CHOOSE({state.address}+1,{_quoted(notes)})", notes[int(state.value)])
+    return CellFormula(f"CHOOSE({state.address}+1,{_quoted(notes)})", notes[int(state.value)])
 
 
-def _status(workings: Workings) -> Formula:
+def _status(workings: Workings) -> CellFormula:
     worst, ties = workings.worst, workings.broken_ties
     text = (
         f'IF({worst.address}>={UNSEEN},"{_NO_PREDICTION}",IF({ties.address}>0,"{_TIE}",'
         f'IF({worst.address}={OUTSIDE},"{_EXTRAPOLATION}","")))'
     )
     if worst.value >= UNSEEN:
-        return Formula(text, _NO_PREDICTION)
-    return Formula(text, _TIE if ties.value else "" if worst.value == FINE else _EXTRAPOLATION)
+        return CellFormula(text, _NO_PREDICTION)
+    return CellFormula(text, _TIE if ties.value else "" if worst.value == FINE else _EXTRAPOLATION)
 
 
-def _results(workings: Workings, model: Calculator) -> list[Formula]:
+def _results(workings: Workings, model: Calculator) -> list[CellFormula]:
     fit, margin = workings.fit, workings.margin
     sums = [(fit.address, fit.value)]
     if margin:
@@ -135,7 +142,7 @@ def _results(workings: Workings, model: Calculator) -> list[Formula]:
             text = f"EXP({text})"
             value = math.exp(number) if number < _LARGEST_EXPONENT else _TOO_LARGE
         text = f'IFERROR(IF({refused},"",{text}),"{_TOO_LARGE}")'
-        formulas.append(Formula(text, "" if is_refused else value))
+        formulas.append(CellFormula(text, "" if is_refused else value))
     return formulas
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from xlregress.formats import DATE
-from xlregress.render.excel.markup import DECLARATION, Host, escaped, numerals
+from xlregress.render.excel.hidden_row import CHART_NAME
+from xlregress.render.excel.markup import DECLARATION, Destination, escaped, numerals
 from xlregress.render.excel.measure import (
     POINTS_PER_DIGIT,
     ROW_HEIGHT,
@@ -12,8 +13,7 @@ from xlregress.render.excel.measure import (
     wrapped,
 )
 from xlregress.render.excel.plot import Trace
-from xlregress.render.excel.record import CHART_NAME
-from xlregress.render.excel.scales import Scale
+from xlregress.render.excel.scales import AxisScale
 from xlregress.render.excel.sheet import PlacedChart, Sheet
 from xlregress.render.excel.styles import FONT, GREY, HAIRLINE, INK, WHITE, Style
 
@@ -26,7 +26,7 @@ _LEVEL = ' rot="0" vert="horz"'
 _ACROSS, _UP = 1, 2  # axis ids
 
 
-def drawing_xml(sheet: Sheet, host: Host) -> bytes:
+def drawing_xml(sheet: Sheet, host: Destination) -> bytes:
     """Its relationships must be the charts in order, as rId1 and on."""
     # Filtering a listing must not squeeze the charts beside it.
     behaviour = "absolute" if sheet.listing else "oneCell"
@@ -51,12 +51,12 @@ def drawing_xml(sheet: Sheet, host: Host) -> bytes:
     ).encode()
 
 
-def chart_xml(sheet: Sheet, placed: PlacedChart, host: Host) -> bytes:
+def chart_xml(sheet: Sheet, placed: PlacedChart, host: Destination) -> bytes:
     return _ChartWriter(sheet, placed, host).xml().encode()
 
 
 class _ChartWriter:
-    def __init__(self, sheet: Sheet, placed: PlacedChart, host: Host) -> None:
+    def __init__(self, sheet: Sheet, placed: PlacedChart, host: Destination) -> None:
         self.sheet, self.host = sheet, host
         self.plot, frame, self.data = placed
         self.width = sheet.width_of(frame.left, frame.right)  # in digits
@@ -166,9 +166,9 @@ class _ChartWriter:
             "</c:numCache></c:numRef>"
         )
 
-    def _axis(self, which: int, scale: Scale | None) -> str:
+    def _axis(self, which: int, scale: AxisScale | None) -> str:
         hidden = scale is None
-        scale = scale or Scale("", 0.4 - len(self.labels), 0.6, 1, "General")
+        scale = scale or AxisScale("", 0.4 - len(self.labels), 0.6, 1, "General")
         shift = self.host.epoch if scale.dates else 0
         room = self.width * 0.8 if which == _ACROSS else self.height * 0.7 / POINTS_PER_DIGIT
         turned = ' rot="-5400000" vert="horz"' if which == _UP else ""

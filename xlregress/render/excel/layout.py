@@ -8,7 +8,6 @@ from itertools import count, takewhile
 from lxml import etree
 
 from xlregress.errors import UsageError, suggestion
-from xlregress.marks import SHEET_MARK
 from xlregress.render.excel.calculator import CALCULATOR_WIDTHS, add_calculator
 from xlregress.render.excel.columns import lines_of
 from xlregress.render.excel.listing import MOST_LINES, listing_sheet
@@ -20,6 +19,7 @@ from xlregress.render.excel.styles import PARAGRAPHS, Look
 from xlregress.render.excel.toolpak import toolpak_sheet
 from xlregress.render.templates import render
 from xlregress.report.parts import Chart, Report, Table
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import LAST_ROW
 
 TEMPLATE = "excel/workbook.xml"

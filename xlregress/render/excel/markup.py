@@ -21,7 +21,7 @@ _TO_ENTITIES = str.maketrans(_ENTITIES)
 
 
 @dataclass(frozen=True)
-class Host:
+class Destination:
     """The workbook that a sheet is written for."""
 
     strict: bool

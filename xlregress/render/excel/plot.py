@@ -8,7 +8,7 @@ import numpy as np
 
 from xlregress.formats import DATE, Format
 from xlregress.render.colours import PALETTE
-from xlregress.render.excel.scales import Scale, date_scale, number_scale
+from xlregress.render.excel.scales import AxisScale, date_scale, number_scale
 from xlregress.render.excel.styles import EARLIEST_DATE, Look, rgb
 from xlregress.render.svg.drawable import drawable
 from xlregress.report.parts import Axis, Chart, Column, Series
@@ -36,8 +36,8 @@ class Plot:
     """Categories always run down the side, where long names have room; `y` is then None."""
 
     chart: Chart
-    x: Scale
-    y: Scale | None
+    x: AxisScale
+    y: AxisScale | None
     columns: list[Column] = field(default_factory=list)
     traces: list[Trace] = field(default_factory=list)
 
@@ -118,7 +118,7 @@ def _in_years_if_early(chart: Chart) -> Chart:
     return replace(chart, x=replace(chart.x, format=Format("plain")), series=series)
 
 
-def _scale(axis: Axis, arrays: list[Floats], ticks: int) -> Scale:
+def _scale(axis: Axis, arrays: list[Floats], ticks: int) -> AxisScale:
     values = np.concatenate([np.empty(0), *arrays])
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)

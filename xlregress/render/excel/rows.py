@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlregress.render.excel.markup import Host, cell_text, numerals
-from xlregress.render.excel.sheet import Content, Formula, Run, Sheet
+from xlregress.render.excel.markup import Destination, cell_text, numerals
+from xlregress.render.excel.sheet import CellFormula, Content, Run, Sheet
 from xlregress.render.excel.styles import DATE_CODE
 from xlregress.sources.addresses import letters
 
@@ -28,7 +28,7 @@ class _Feed(NamedTuple):
     has_gaps: bool
 
 
-def row_chunks(sheet: Sheet, host: Host) -> Iterator[bytes]:
+def row_chunks(sheet: Sheet, host: Destination) -> Iterator[bytes]:
     """Rows are taken in bands within which the same runs pass, so that one pattern serves."""
     starting = defaultdict(list)
     edges = {*sheet.heights, *(row + 1 for row in sheet.heights)}
@@ -78,7 +78,7 @@ def _height(points: float | None) -> bytes:
     return b' ht="%g" customHeight="1"' % points if points else b' hidden="1"'
 
 
-def _feed(run: Run, host: Host) -> _Feed:
+def _feed(run: Run, host: Destination) -> _Feed:
     values, end = run.values, run.top + len(run.values)
     style = b' s="%d"' % host.style_index(run.style)
     shift = host.epoch if run.style.code == DATE_CODE else 0
@@ -93,7 +93,7 @@ def _feed(run: Run, host: Host) -> _Feed:
     return _Feed(run.column, end, style, b"", chain.from_iterable(cells), False)
 
 
-def _cells(values: Sequence[Content], shift: int, host: Host) -> Iterator[bytes]:
+def _cells(values: Sequence[Content], shift: int, host: Destination) -> Iterator[bytes]:
     distinct = dict.fromkeys(values)
     texts = [value for value in distinct if value and isinstance(value, str)]
     written: dict[Content, bytes] = dict(
@@ -105,7 +105,7 @@ def _cells(values: Sequence[Content], shift: int, host: Host) -> Iterator[bytes]
 
 def _cell(value: Content, shift: int) -> str:
     """What follows the style of a cell that holds no text."""
-    if isinstance(value, Formula):
+    if isinstance(value, CellFormula):
         formula = f"<f>{cell_text(value.text)}</f>"
         if isinstance(value.value, str):
             return f' t="str">{formula}<v>{cell_text(value.value)}</v></c>'

@@ -13,7 +13,7 @@ _SHORTEST_MONTH = 28
 _MINUTE_STEPS = (1, 5, 15, 30, 60, 180, 360, 720)
 
 
-class Scale(NamedTuple):
+class AxisScale(NamedTuple):
     title: str
     low: float
     high: float
@@ -22,7 +22,7 @@ class Scale(NamedTuple):
     dates: bool = False
 
 
-def number_scale(title: str, low: float, high: float, form: Format, ticks: int) -> Scale:
+def number_scale(title: str, low: float, high: float, form: Format, ticks: int) -> AxisScale:
     size = max(abs(low), abs(high))
     if high - low <= size * 1e-12:
         low, high = low - (size / 10 or 1), high + (size / 10 or 1)
@@ -33,7 +33,7 @@ def number_scale(title: str, low: float, high: float, form: Format, ticks: int) 
     # Excel leaves out a point beyond the axis, so the rounding must never cut one off.
     low = min(low, round(math.floor(low / step) * step, -power))
     high = max(high, round(math.ceil(high / step) * step, -power))
-    return Scale(title, low, high, step, _tick_code(form, first_place, last_place))
+    return AxisScale(title, low, high, step, _tick_code(form, first_place, last_place))
 
 
 def _tick_code(form: Format, first: int, last: int) -> str:
@@ -49,13 +49,15 @@ def _tick_code(form: Format, first: int, last: int) -> str:
     )
 
 
-def date_scale(title: str, low: float, high: float, ticks: int) -> Scale:
+def date_scale(title: str, low: float, high: float, ticks: int) -> AxisScale:
     """Ticks are evenly spaced, so each step is long enough to reach the month that it names."""
     span = (high - low) / ticks
     first = EPOCH + timedelta(days=math.floor(low))
     if span <= 0.5:
         step = next(minutes for minutes in _MINUTE_STEPS if minutes / 1440 >= span) / 1440
-        return Scale(title, low // step * step, high + step / 5, step, "d mmm hh:mm", dates=True)
+        return AxisScale(
+            title, low // step * step, high + step / 5, step, "d mmm hh:mm", dates=True
+        )
     if span <= 14:
         step = float(next(days for days in (1, 2, 7, 14) if days >= span))
         code = "d mmm yy"
@@ -70,4 +72,4 @@ def date_scale(title: str, low: float, high: float, ticks: int) -> Scale:
         first = datetime(max(first.year // years * years, 1904), 1, 1)
         code = "yyyy"
     start = (first - EPOCH).days
-    return Scale(title, start, high + step / 5, step, code, dates=True)
+    return AxisScale(title, start, high + step / 5, step, code, dates=True)

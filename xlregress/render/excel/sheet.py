@@ -10,14 +10,14 @@ from xlregress.sources.addresses import Area, letters
 from xlregress.variables import Floats
 
 
-class Formula(NamedTuple):
+class CellFormula(NamedTuple):
     """`value` is what previews and Protected View show, since they calculate nothing."""
 
     text: str
     value: str | float
 
 
-Content = str | float | Formula | None
+Content = str | float | CellFormula | None
 
 
 class Run(NamedTuple):

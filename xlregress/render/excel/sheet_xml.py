@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xlregress.render.excel.markup import DECLARATION, Host
+from xlregress.render.excel.markup import DECLARATION, Destination
 from xlregress.render.excel.measure import ROW_HEIGHT
 from xlregress.render.excel.rows import row_chunks
 from xlregress.render.excel.sheet import Sheet, absolute
@@ -12,7 +12,7 @@ _MOST_PAGE_BREAKS = 1_023
 _WIDEST_COLUMN = 255
 
 
-def sheet_chunks(sheet: Sheet, host: Host) -> Iterator[bytes]:
+def sheet_chunks(sheet: Sheet, host: Destination) -> Iterator[bytes]:
     """Its relationships must be the links in order, as rId1 and on, and then the drawing."""
     yield _opening(sheet, host).encode()
     yield from row_chunks(sheet, host)
@@ -27,7 +27,7 @@ def defined_names(sheet: Sheet) -> dict[str, str]:
     return names
 
 
-def _opening(sheet: Sheet, host: Host) -> str:
+def _opening(sheet: Sheet, host: Destination) -> str:
     bottom = max(run.top + len(run.values) - 1 for run in sheet.runs)
     columns = "".join(
         f'<col min="{column}" max="{column}" customWidth="1"'

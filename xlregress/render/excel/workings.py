@@ -9,8 +9,8 @@ import numpy as np
 
 from xlregress.limits import MOST_CALCULATOR_INTERVAL_COLUMNS
 from xlregress.model.prediction import TIE_TOLERANCE
-from xlregress.render.excel.record import WORKINGS, WORKINGS_ROW
-from xlregress.render.excel.sheet import Content, Formula, Sheet, absolute
+from xlregress.render.excel.hidden_row import WORKINGS, WORKINGS_ROW
+from xlregress.render.excel.sheet import CellFormula, Content, Sheet, absolute
 from xlregress.render.excel.styles import EARLIEST_DATE, GREY, HAIRLINE, Style
 from xlregress.report.calculator import Calculator, Input, Piece, Product
 from xlregress.sources.addresses import Area, address
@@ -25,12 +25,12 @@ _EPOCH = "DATE(1970,1,1)"  # right in both date systems
 _LAST_DATE = 2_932_896  # 31 December 9999
 
 
-class Cell(NamedTuple):
+class WorkingCell(NamedTuple):
     address: str
     value: float
 
 
-class Entry(NamedTuple):
+class InputCells(NamedTuple):
     """The addresses of an input's cell and of the ends of its range in the data."""
 
     typed: str
@@ -42,7 +42,7 @@ class Workings:
     """Writes columns of working, from the column `left` rightwards."""
 
     def __init__(
-        self, sheet: Sheet, model: Calculator, entries: Sequence[Entry], left: int
+        self, sheet: Sheet, model: Calculator, entries: Sequence[InputCells], left: int
     ) -> None:
         self._sheet, self._model, self._place = sheet, model, left
         self._pieces = {piece for product in model.products for piece in product.pieces}
@@ -57,7 +57,7 @@ class Workings:
         self.broken_ties = self._single("Ties broken", self._ties())
         self.margin = self._margin()
 
-    def _read_inputs(self, entries: Sequence[Entry]) -> None:
+    def _read_inputs(self, entries: Sequence[InputCells]) -> None:
         inputs, typed = self._model.inputs, [entry.typed for entry in entries]
         for cell, item in zip(typed, inputs, strict=True):
             if item.kind == "category":
@@ -68,23 +68,23 @@ class Workings:
         self.states = self._cells("State", states)
         worst = max((state.value for state in self.states), default=FINE)
         among = f"{self.states[0].address}:{self.states[-1].address}" if states else FINE
-        self.worst = self._single("Worst state", Formula(f"MAX({among})", worst))
+        self.worst = self._single("Worst state", CellFormula(f"MAX({among})", worst))
 
-    def _number(self, cell: str, item: Input) -> Formula:
+    def _number(self, cell: str, item: Input) -> CellFormula:
         """A category becomes its place in the list from 1, or 0. MATCH would expand * and ?."""
         value = opening_value(item)
         if item.kind == "category":
             levels = absolute(self._sheet.dropdowns[cell])
             found = f'SUMPRODUCT(MAX((TRIM({levels})=TRIM({cell}&""))*(ROW({levels})-{_TOP - 1})))'
-            return Formula(f"IFERROR({found},0)", item.levels.index(str(value)) + 1)
+            return CellFormula(f"IFERROR({found},0)", item.levels.index(str(value)) + 1)
         shift = f"-{_EPOCH}" if item.kind == "date" else ""
-        return Formula(f"IF(ISNUMBER({cell}),{cell}{shift},0)", value)
+        return CellFormula(f"IF(ISNUMBER({cell}),{cell}{shift},0)", value)
 
-    def _state(self, index: int, entry: Entry) -> Formula:
+    def _state(self, index: int, entry: InputCells) -> CellFormula:
         typed, low, high = entry
         item, (cell, value) = self._model.inputs[index], self._values[index]
         if item.kind == "category":
-            return Formula(f"IF({cell}=0,{INVALID},{FINE})", FINE)
+            return CellFormula(f"IF({cell}=0,{INVALID},{FINE})", FINE)
         tests = [(f"NOT(ISNUMBER({typed}))", False, INVALID)]
         if item.kind == "date":
             tests.append((f"OR({typed}<0,{cell}>{_LAST_DATE})", False, INVALID))
@@ -99,7 +99,7 @@ class Workings:
         tests.append((outside, not item.low <= value <= item.high, OUTSIDE))
         text = "".join(f"IF({test},{state}," for test, _, state in tests) + f"{FINE}"
         state = next((state for _, holds, state in tests if holds), FINE)
-        return Formula(text + ")" * len(tests), state)
+        return CellFormula(text + ")" * len(tests), state)
 
     def floor(self, index: int) -> str:
         """The comparison with 0 that rules a value out, where the model takes its log or root."""
@@ -108,44 +108,44 @@ class Workings:
             return "<="
         return "<" if "sqrt" in operations else ""
 
-    def _product(self, product: Product) -> Formula:
+    def _product(self, product: Product) -> CellFormula:
         pieces = [self._piece(piece) for piece in product.pieces]
         text = "*".join(["1", *(piece.text for piece in pieces)])
         value = math.prod(float(piece.value) for piece in pieces) if self._usable else 0
-        return Formula(f"IF({self.worst.address}<{UNSEEN},{text},0)", value)
+        return CellFormula(f"IF({self.worst.address}<{UNSEEN},{text},0)", value)
 
     @property
     def _usable(self) -> bool:
         return self.worst.value < UNSEEN
 
-    def _piece(self, piece: Piece) -> Formula:
+    def _piece(self, piece: Piece) -> CellFormula:
         (cell, value), number = self._values[piece.input], piece.number
         match piece.operation:
             case "power":
                 base = f"({cell}-{_literal(piece.origin)})" if piece.origin else cell
                 text = base if number == 1 else f"{base}^{_literal(number)}"
-                return Formula(text, (value - piece.origin) ** number)
+                return CellFormula(text, (value - piece.origin) ** number)
             case "log":
-                return Formula(f"LN({cell})", math.log(value) if value > 0 else 0)
+                return CellFormula(f"LN({cell})", math.log(value) if value > 0 else 0)
             case "sqrt":
-                return Formula(f"SQRT({cell})", math.sqrt(max(value, 0)))
+                return CellFormula(f"SQRT({cell})", math.sqrt(max(value, 0)))
             case "level":
-                return Formula(f"({cell}={number + 1})", float(value == number + 1))
+                return CellFormula(f"({cell}={number + 1})", float(value == number + 1))
         day, serial = EPOCH + timedelta(days=value), f"{cell}+{_EPOCH}"
         text, season = {
             "month": (f"MONTH({serial})", day.month),
             "quarter": (f"INT((MONTH({serial})+2)/3)", (day.month + 2) // 3),
             "weekday": (f"WEEKDAY({serial},2)", day.isoweekday()),
         }[piece.operation]
-        return Formula(f"({text}={number})", float(season == number))
+        return CellFormula(f"({text}={number})", float(season == number))
 
-    def _dot(self, area: Area, weights: Floats) -> Formula:
-        return Formula(f"SUMPRODUCT({self._terms},{absolute(area)})", float(self._x @ weights))
+    def _dot(self, area: Area, weights: Floats) -> CellFormula:
+        return CellFormula(f"SUMPRODUCT({self._terms},{absolute(area)})", float(self._x @ weights))
 
     def _sparse(self, heading: str, weights: Floats) -> Area:
         return self._column(heading, np.where(weights == 0, np.nan, weights))
 
-    def _ties(self) -> Formula:
+    def _ties(self) -> CellFormula:
         tests = []
         for n, tie in enumerate(self._model.ties, 1):
             area = self._sparse(f"Tie {n}", tie)
@@ -153,13 +153,13 @@ class Workings:
             size = f"SUMPRODUCT(ABS({self._terms}),ABS({absolute(area)}))"
             broken = abs(float(gap.value)) > TIE_TOLERANCE * (abs(self._x) @ abs(tie))
             text = f"IF(ABS({gap.text})>{_literal(TIE_TOLERANCE)}*{size},1,0)"
-            tests.append(Formula(text, float(broken)))
+            tests.append(CellFormula(text, float(broken)))
         if not tests:
-            return Formula("0", 0)
+            return CellFormula("0", 0)
         broken_ties = sum(float(test.value) for test in tests)
-        return Formula(f"SUM({self._column('Tie broken', tests)})", broken_ties)
+        return CellFormula(f"SUM({self._column('Tie broken', tests)})", broken_ties)
 
-    def _margin(self) -> Cell | None:
+    def _margin(self) -> WorkingCell | None:
         model = self._model
         if model.multiplier is None or len(model.products) > MOST_CALCULATOR_INTERVAL_COLUMNS:
             return None
@@ -172,16 +172,16 @@ class Workings:
         spread = self._column("Terms × root", parts or [0.0])
         variance = noise.value + sum(float(part.value) ** 2 for part in parts)
         text = f"{multiplier.address}*SQRT({noise.address}+SUMSQ({spread}))"
-        return self._single("Margin", Formula(text, multiplier.value * math.sqrt(variance)))
+        return self._single("Margin", CellFormula(text, multiplier.value * math.sqrt(variance)))
 
-    def _noise(self) -> Cell:
+    def _noise(self) -> WorkingCell:
         model = self._model
         noise = self._single("Noise variance", float(model.noise_variance))
         if model.noise_input is None:
             return noise
         factor = Product("", (Piece(model.noise_input, "power", model.noise_power),))
         text, value = self._product(factor)
-        scaled = Formula(f"{noise.address}*{text}", noise.value * float(value))
+        scaled = CellFormula(f"{noise.address}*{text}", noise.value * float(value))
         return self._single("Noise at these inputs", scaled)
 
     def _column(self, heading: str, values: Floats | Sequence[Content]) -> Area:
@@ -190,12 +190,14 @@ class Workings:
         self._place += 1
         return self._sheet.fill(_TOP, self._place - 1, values, _STYLE)
 
-    def _cells(self, heading: str, values: Sequence[Formula | float]) -> list[Cell]:
+    def _cells(self, heading: str, values: Sequence[CellFormula | float]) -> list[WorkingCell]:
         place = self._column(heading, values).left
-        numbers = (float(v.value) if isinstance(v, Formula) else v for v in values)
-        return [Cell(address(row, place), number) for row, number in enumerate(numbers, _TOP)]
+        numbers = (float(v.value) if isinstance(v, CellFormula) else v for v in values)
+        return [
+            WorkingCell(address(row, place), number) for row, number in enumerate(numbers, _TOP)
+        ]
 
-    def _single(self, heading: str, value: Formula | float) -> Cell:
+    def _single(self, heading: str, value: CellFormula | float) -> WorkingCell:
         return self._cells(heading, [value])[0]
 
 

@@ -34,7 +34,7 @@ class Drawing:
 
 
 @dataclass(frozen=True)
-class Part:
+class PageSection:
     key: Section
     tables: list[Table]
     drawings: list[Drawing]
@@ -45,7 +45,9 @@ def render_html(report: Report) -> str:
     # Most charts show the same rows, so each list of labels is stored once.
     labels: dict[tuple[str, ...], int] = {}
     sections = [
-        Part(key, report.tables_in(key), _drawings(report.charts_in(key), report.branding, labels))
+        PageSection(
+            key, report.tables_in(key), _drawings(report.charts_in(key), report.branding, labels)
+        )
         for key in get_args(Section)
     ]
     form = what_if(report.calculator, report.shareable) if report.calculator else None

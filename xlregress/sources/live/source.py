@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from xlregress.marks import SHEET_MARK
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import Area, parse_reference
 from xlregress.sources.live.book import LiveBook, area_of, is_shown
 from xlregress.sources.live.grid import read_grid, read_values
 from xlregress.sources.live.session import Worksheet, in_excel
-from xlregress.sources.source import Grid, NamedRange, Sheet
+from xlregress.sources.source import Grid, NamedRange, SheetInfo
 
 
 class LiveSource:
@@ -22,7 +22,7 @@ class LiveSource:
         self._grids: dict[tuple[str | None, Area], Grid] = {}
         self.file = live.name
 
-    def sheets(self) -> Sequence[Sheet]:
+    def sheets(self) -> Sequence[SheetInfo]:
         return self._sheets
 
     def named_ranges(self) -> Sequence[NamedRange]:
@@ -43,9 +43,9 @@ class LiveSource:
 
     @cached_property
     @in_excel
-    def _sheets(self) -> list[Sheet]:
+    def _sheets(self) -> list[SheetInfo]:
         return [
-            Sheet(sheet.name, hidden=not is_shown(sheet), is_result=_is_result(sheet))
+            SheetInfo(sheet.name, hidden=not is_shown(sheet), is_result=_is_result(sheet))
             for sheet in self._live.book.sheets
         ]
 

@@ -5,9 +5,9 @@ import re
 from functools import cached_property
 from xml.etree.ElementTree import Element, fromstring
 
-from xlregress.marks import SHEET_MARK
+from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import parse_area, parse_reference
-from xlregress.sources.source import NamedRange, Sheet
+from xlregress.sources.source import NamedRange, SheetInfo
 from xlregress.sources.workbook.archive import Archive
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
@@ -35,7 +35,7 @@ class Package:
         settings = self._workbook.find("{*}calcPr")
         return settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
 
-    def worksheets(self) -> list[Sheet]:
+    def worksheets(self) -> list[SheetInfo]:
         parts = set(self.archive.linked(self._main, "worksheet"))
         states = {
             sheet.attrib["name"]: sheet.get("state", "visible")
@@ -44,7 +44,7 @@ class Package:
         if not any(self.sheet_parts.values()):
             raise KeyError("the workbook has no sheets")
         return [
-            Sheet(name, hidden=states[name] != "visible", is_result=self._is_result_sheet(name))
+            SheetInfo(name, hidden=states[name] != "visible", is_result=self._is_result_sheet(name))
             for name, part in self.sheet_parts.items()
             if part in parts
         ]

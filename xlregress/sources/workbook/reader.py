@@ -18,7 +18,7 @@ from xlregress.errors import DataError, XlregressError
 from xlregress.limits import MOST_EMPTY_CELLS
 from xlregress.sources.addresses import Area, address, bounds, parse_reference
 from xlregress.sources.bulk import check_size
-from xlregress.sources.source import Grid, NamedRange, Sheet
+from xlregress.sources.source import Grid, NamedRange, SheetInfo
 from xlregress.sources.workbook.archive import Archive
 from xlregress.sources.workbook.calamine import cells_of
 from xlregress.sources.workbook.other_names import ods_names, xls_names
@@ -50,7 +50,7 @@ class WorkbookFile:
         with self._explained():
             self._sheets, self._named = self._open(content)
 
-    def sheets(self) -> Sequence[Sheet]:
+    def sheets(self) -> Sequence[SheetInfo]:
         return self._sheets
 
     def named_ranges(self) -> Sequence[NamedRange]:
@@ -86,7 +86,7 @@ class WorkbookFile:
         with suppress(XlregressError):
             self.read(sheet)
 
-    def _open(self, content: bytes) -> tuple[list[Sheet], list[NamedRange]]:
+    def _open(self, content: bytes) -> tuple[list[SheetInfo], list[NamedRange]]:
         """Look at the file before calamine does, which loads all of an xls or ods at once."""
         if not content.startswith(b"PK"):
             if _ENCRYPTED_STREAM in content:
@@ -110,12 +110,12 @@ class WorkbookFile:
         self._xlsx = XlsxSheets(package, content)
         return package.worksheets(), package.named_ranges()
 
-    def _open_other(self, content: bytes, outlines: list[Outline]) -> list[Sheet]:
+    def _open_other(self, content: bytes, outlines: list[Outline]) -> list[SheetInfo]:
         self._outlines = outlines
         self._check_outlines()
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return [
-            Sheet(sheet.name, hidden=sheet.visible != SheetVisibleEnum.Visible)
+            SheetInfo(sheet.name, hidden=sheet.visible != SheetVisibleEnum.Visible)
             for sheet in self._book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
         ]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import option, percent, sentence
+from xlregress.checks.residuals import Residuals, lag_correlation
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import option, percent, sentence
-from xlregress.findings.residuals import Residuals, lag_correlation
 from xlregress.limits import MOST_DEGREE
 from xlregress.model.distributions import f_tail
 from xlregress.model.least_squares import row_blocks

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from xlregress.render.excel.record import CHART_NAME, sheets_named_in
+from xlregress.render.excel.hidden_row import CHART_NAME, sheets_named_in
 from xlregress.render.excel.styles import FILLS
 from xlregress.sources.addresses import LAST_COLUMN, LAST_ROW, Area
 from xlregress.sources.live.book import LiveBook, area_of

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlregress.checks.conclusions import delete, without_rows
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import percent, row_list
+from xlregress.checks.residuals import Residuals
 from xlregress.finding import Finding
-from xlregress.findings.conclusions import delete, without_rows
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import percent, row_list
-from xlregress.findings.residuals import Residuals
 from xlregress.formats import as_typed
 from xlregress.model.distributions import normal_quantiles, t_two_sided
 from xlregress.variables import Floats, Indexes

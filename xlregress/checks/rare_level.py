@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import option
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import option
 from xlregress.model.pieces import as_levels, level_counts
 from xlregress.variables import Indexes, Mask, Variable, Variables
 from xlregress.wording import counted, listed, quoted

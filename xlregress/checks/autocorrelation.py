@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from xlregress.checks.conclusions import with_robust_errors
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import option
+from xlregress.checks.residuals import lag_correlation
 from xlregress.finding import Finding
-from xlregress.findings.conclusions import with_robust_errors
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import option
-from xlregress.findings.residuals import lag_correlation
 from xlregress.model.distributions import f_tail
 from xlregress.model.pieces import as_levels
 from xlregress.variables import Floats, Indexes

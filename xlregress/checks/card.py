@@ -4,23 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlregress.checks.aliased import check_aliases, check_single_levels
+from xlregress.checks.autocorrelation import check_autocorrelation
+from xlregress.checks.collinearity import check_collinearity
+from xlregress.checks.curvature import check_curvature
+from xlregress.checks.degenerate import check_degenerate
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.extrapolation import NewCases, check_extrapolation, check_unpredicted
+from xlregress.checks.influential import check_influence
+from xlregress.checks.leakage import check_leakage
+from xlregress.checks.missing_intercept import check_intercept
+from xlregress.checks.non_normal import check_shape, two_valued
+from xlregress.checks.outlier import describe_outliers, find_outliers, reined_in
+from xlregress.checks.rare_level import check_rare_levels
+from xlregress.checks.residuals import Residuals
+from xlregress.checks.small_sample import check_clusters, check_size
+from xlregress.checks.unequal_variance import describe_spread, find_spread
 from xlregress.finding import Finding
-from xlregress.findings.aliased import check_aliases, check_single_levels
-from xlregress.findings.autocorrelation import check_autocorrelation
-from xlregress.findings.collinearity import check_collinearity
-from xlregress.findings.curvature import check_curvature
-from xlregress.findings.degenerate import check_degenerate
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.extrapolation import NewCases, check_extrapolation, check_unpredicted
-from xlregress.findings.influential import check_influence
-from xlregress.findings.leakage import check_leakage
-from xlregress.findings.missing_intercept import check_intercept
-from xlregress.findings.non_normal import check_shape, two_valued
-from xlregress.findings.outlier import describe_outliers, find_outliers, reined_in
-from xlregress.findings.rare_level import check_rare_levels
-from xlregress.findings.residuals import Residuals
-from xlregress.findings.small_sample import check_clusters, check_size
-from xlregress.findings.unequal_variance import describe_spread, find_spread
 from xlregress.model.fit import Fit
 from xlregress.spec import Robust
 from xlregress.variables import Indexes

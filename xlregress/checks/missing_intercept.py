@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import percent
+from xlregress.checks.residuals import Residuals
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import percent
-from xlregress.findings.residuals import Residuals
 from xlregress.model.distributions import f_tail
 
 ALPHA = 0.01

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from html import unescape
 
 from xlregress.deliver.graft.book import Book
-from xlregress.deliver.graft.package import Package
-from xlregress.render.excel.record import CHART_NAME, sheets_named_in
+from xlregress.deliver.graft.package import EditablePackage
+from xlregress.render.excel.hidden_row import CHART_NAME, sheets_named_in
 from xlregress.render.excel.styles import FILLS
 
 # What Excel and LibreOffice may attach to a sheet that nobody has touched.
@@ -32,7 +32,7 @@ def in_use(book: Book, names: Collection[str]) -> set[str]:
     return used
 
 
-def _named_in(package: Package, part: str, names: Collection[str]) -> set[str]:
+def _named_in(package: EditablePackage, part: str, names: Collection[str]) -> set[str]:
     kind = package.content_type(part)
     if part not in package or not kind.endswith("xml") or any(w in kind for w in _WITHOUT_FORMULAS):
         return set()
@@ -40,7 +40,7 @@ def _named_in(package: Package, part: str, names: Collection[str]) -> set[str]:
     return sheets_named_in(text, names) | set(_PIVOT_SOURCE.findall(text)).intersection(names)
 
 
-def _was_added_to(package: Package, book: Book, part: str) -> bool:
+def _was_added_to(package: EditablePackage, book: Book, part: str) -> bool:
     """By a comment, table, picture, chart, link or highlight."""
     if set(package.kinds(part)) - set(_HARMLESS):
         return True
@@ -51,7 +51,7 @@ def _was_added_to(package: Package, book: Book, part: str) -> bool:
     return _is_highlighted(package, book, package.raw(part))
 
 
-def _is_highlighted(package: Package, book: Book, sheet: bytes) -> bool:
+def _is_highlighted(package: EditablePackage, book: Book, sheet: bytes) -> bool:
     if b"conditionalFormatting" in sheet:
         return True
     part = package.related(book.part, "styles")

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import times
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import times
 from xlregress.terms import Factor
 from xlregress.variables import Floats, Indexes
 from xlregress.wording import quoted

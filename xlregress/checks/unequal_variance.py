@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlregress.checks.conclusions import with_robust_errors
+from xlregress.checks.evidence import Evidence, unit_length
+from xlregress.checks.phrases import option, times
 from xlregress.finding import Finding
-from xlregress.findings.conclusions import with_robust_errors
-from xlregress.findings.evidence import Evidence, unit_length
-from xlregress.findings.phrases import option, times
 from xlregress.model.distributions import f_tail
 from xlregress.spec import Robust
 from xlregress.variables import Floats, Mask, Variable

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.findings.simulation import FAULTS, warning_codes
+from tests.checks.simulation import FAULTS, warning_codes
 
 
 @pytest.mark.parametrize(("rows", "runs"), [(30, 300), (200, 300), (20_000, 20)])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xlregress.findings.phrases import option
+from xlregress.checks.phrases import option
 from xlregress.model.fit import Fit
 from xlregress.model.inference import Coefficients, coefficients
 from xlregress.model.pieces import as_levels, is_discrete

@@ -7,7 +7,7 @@ from msgspec import Struct
 from xlregress.analysis import Analysis, Study
 from xlregress.data.dataset import Excluded
 from xlregress.finding import Severity
-from xlregress.model.comparison import Candidate
+from xlregress.model.comparison import ComparedModel
 from xlregress.model.gradient_descent import Descent
 from xlregress.model.inference import FitStatistics
 from xlregress.model.inverse import Inverse
@@ -84,7 +84,7 @@ class Model(Struct, frozen=True):
     out_of_sample: OutOfSample | None
     predictions: list[Prediction]
     inverse: list[Inverse]
-    comparison: list[Candidate]
+    comparison: list[ComparedModel]
     descent: DescentRun | None
     excluded: list[ExcludedRow]
     findings: list[Remark]

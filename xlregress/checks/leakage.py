@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence, unit_length
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence, unit_length
 from xlregress.formats import rounded
 from xlregress.model.distributions import f_tail
 from xlregress.variables import Floats, Mask, Variable

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from tests.support.models import FIRST_ROW, card_of, fit_of
-from xlregress.findings.conclusions import delete, refitted
-from xlregress.findings.phrases import option
+from xlregress.checks.conclusions import delete, refitted
+from xlregress.checks.phrases import option
 from xlregress.model.inference import coefficients
 
 pytestmark = pytest.mark.filterwarnings("error")

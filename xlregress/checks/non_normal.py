@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence, unit_length
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence, unit_length
 from xlregress.variables import Floats
 
 LEAST_SKEW = 0.8

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import row_list, sentence
+from xlregress.checks.rare_level import in_rare_level
 from xlregress.finding import Finding
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import row_list, sentence
-from xlregress.findings.rare_level import in_rare_level
 from xlregress.formats import DATE, as_typed
 from xlregress.model.prediction import Predictions
 from xlregress.variables import Floats, Indexes, Variable, Variables

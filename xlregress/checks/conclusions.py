@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import p_value
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import p_value
 from xlregress.formats import rounded
 from xlregress.model.covariance import covariance_of
 from xlregress.model.distributions import t_two_sided
@@ -22,7 +22,7 @@ LARGE_P_CHANGE = 2
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Sensitivity:
     changes: bool
     text: str
 
@@ -84,14 +84,14 @@ def _errors_carry_over(fit: Fit, kept: Indexes) -> bool:
     return len(kept) > fit.rank and not one_cluster
 
 
-def without_rows(evidence: Evidence, rows: Indexes) -> Verdict:
+def without_rows(evidence: Evidence, rows: Indexes) -> Sensitivity:
     before, names = evidence.coefficients, evidence.fit.design.names
     estimate, p = refitted(delete(evidence.fit, rows))
     start = f"Without {'it' if len(rows) == 1 else 'them'},"
     slopes = _slopes(evidence)
     if (lost := slopes & np.isnan(estimate)).any():
         gone = quoted(names[index] for index in np.flatnonzero(lost))
-        return Verdict(True, f"{start} {gone} cannot be estimated at all.")
+        return Sensitivity(True, f"{start} {gone} cannot be estimated at all.")
     gap = np.abs(estimate - before.estimate)
     moved = (
         (gap > LARGE_SHIFT * np.abs(before.estimate))
@@ -101,7 +101,7 @@ def without_rows(evidence: Evidence, rows: Indexes) -> Verdict:
     flipped = _flipped(evidence, p)
     changed = slopes & (moved | flipped)
     if not changed.any():
-        return Verdict(False, f"{start} the conclusions are the same.")
+        return Sensitivity(False, f"{start} the conclusions are the same.")
     index = int(np.argmax(np.where(changed, np.nan_to_num(gap / before.std_error), -1)))
     text = (
         f'{start} the coefficient of "{names[index]}" goes from '
@@ -109,10 +109,10 @@ def without_rows(evidence: Evidence, rows: Indexes) -> Verdict:
     )
     if flipped[index]:
         text += f" and {_flip(evidence, index, p)}"
-    return Verdict(True, f"{text}{_others(changed)}.")
+    return Sensitivity(True, f"{text}{_others(changed)}.")
 
 
-def with_robust_errors(evidence: Evidence, robust: Robust) -> Verdict:
+def with_robust_errors(evidence: Evidence, robust: Robust) -> Sensitivity:
     fit = evidence.fit
     after = coefficients(replace(fit, problem=replace(fit.problem, robust=robust)))
     start = f"With {'Newey-West' if robust == 'hac' else 'robust'} standard errors,"
@@ -122,10 +122,10 @@ def with_robust_errors(evidence: Evidence, robust: Robust) -> Verdict:
     if lost.any():
         index = int(np.argmax(np.where(lost, after.p, -1)))
         flip = _flip(evidence, index, after.p)
-        return Verdict(True, f'{start} "{fit.design.names[index]}" {flip}{_others(lost)}.')
+        return Sensitivity(True, f'{start} "{fit.design.names[index]}" {flip}{_others(lost)}.')
     growth = (after.std_error / evidence.coefficients.std_error)[slopes].max(initial=1) - 1
     wider = f", though intervals are up to {growth:.0%} wider" if growth >= 0.1 else ""
-    return Verdict(False, f"{start} the conclusions are the same{wider}.")
+    return Sensitivity(False, f"{start} the conclusions are the same{wider}.")
 
 
 def _slopes(evidence: Evidence) -> Mask:

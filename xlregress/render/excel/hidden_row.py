@@ -11,7 +11,7 @@ from zlib import crc32
 import msgspec
 import numpy as np
 
-from xlregress.render.excel.sheet import Formula, Run, Sheet
+from xlregress.render.excel.sheet import CellFormula, Run, Sheet
 from xlregress.render.excel.styles import DATE_CODE, Style
 from xlregress.variables import EPOCH, Floats
 
@@ -130,6 +130,6 @@ def _as_number(value: object) -> float:
         return value
     if isinstance(value, date):
         return value.toordinal() - EPOCH.toordinal()
-    if isinstance(value, Formula):
+    if isinstance(value, CellFormula):
         return _as_number(value.value)
     return math.nan if value is None else _as_number(str(value))

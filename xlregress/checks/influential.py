@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from xlregress.checks.conclusions import without_rows
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import row_list, sentence
+from xlregress.checks.rare_level import in_rare_level
+from xlregress.checks.residuals import Residuals
 from xlregress.finding import Finding, Severity
-from xlregress.findings.conclusions import without_rows
-from xlregress.findings.evidence import Evidence
-from xlregress.findings.phrases import row_list, sentence
-from xlregress.findings.rare_level import in_rare_level
-from xlregress.findings.residuals import Residuals
 from xlregress.model.distributions import t_two_sided
 from xlregress.variables import Indexes
 

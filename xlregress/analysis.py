@@ -18,6 +18,7 @@ from xlregress.model.inverse import Inverse, invert
 from xlregress.model.prediction import predict
 from xlregress.model.problem import Problem
 from xlregress.model.validation import OutOfSample, out_of_sample
+from xlregress.remedy import Parts, sentences, worded
 from xlregress.spec import Spec
 from xlregress.terms import Term
 from xlregress.variables import Floats, Indexes, Variable, take
@@ -73,7 +74,7 @@ class Unfitted:
     group: str
     complete: Indexes
     to_predict: Indexes
-    reason: str
+    reason: Parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +126,7 @@ def study(dataset: Dataset, spec: Spec) -> Study:
             lost = [each for each in dataset.ledger.findings if each.code == "rows_lost"]
             if not lost:
                 raise
-            raise DataError(f"{error} {lost[0].headline} {lost[0].detail}") from error
+            raise DataError(*sentences(error.message, lost[0].headline, lost[0].detail)) from error
         return Study(spec, dataset, dataset.ledger, (analysis,), (), grouped=False)
     groups = dataset.variables[by]
     fitted, to_predict = _split(groups, dataset.fitted), _split(groups, dataset.to_predict)
@@ -136,9 +137,10 @@ def study(dataset: Dataset, spec: Spec) -> Study:
         try:
             analyses.append(_analyse(dataset, spec, level, rows, new))
         except DataError as error:
-            unfitted.append(Unfitted(level, rows, new, str(error)))
+            unfitted.append(Unfitted(level, rows, new, error.message))
     if not analyses:
-        raise DataError(f'No group of "{by}" could be fitted. {present[0]}: {unfitted[0].reason}')
+        first = f'No group of "{by}" could be fitted. {present[0]}: '
+        raise DataError(first, *unfitted[0].reason)
     ledger = _without_groups(dataset, unfitted) if unfitted else dataset.ledger
     return Study(spec, dataset, ledger, tuple(analyses), tuple(unfitted), grouped=True)
 
@@ -163,7 +165,7 @@ def _without_groups(dataset: Dataset, lost: list[Unfitted]) -> Ledger:
         "group_not_fitted",
         "warning",
         f'{counted(len(lost), "group")} of "{by}" could not be fitted.',
-        f"Left out: {quoted(group.group for group in lost)}. {lost[0].reason}",
+        f"Left out: {quoted(group.group for group in lost)}. {worded(lost[0].reason)}",
     )
     return replace(
         ledger,

@@ -20,6 +20,8 @@ from xlregress.deliver.outputs import Identity, output_stem, write_outputs
 from xlregress.deliver.workbook import result_workbook
 from xlregress.errors import DeliveryError, UsageError, suggestion
 from xlregress.model.prediction import Predictions, predict
+from xlregress.options import spec_from
+from xlregress.remedy import Remedy, keyword
 from xlregress.render.html import check_branding, render_html
 from xlregress.render.terminal import render_terminal
 from xlregress.report import results
@@ -28,7 +30,7 @@ from xlregress.report.parts import Report
 from xlregress.saved import remember
 from xlregress.sources.opening import open_source
 from xlregress.sources.source import Source
-from xlregress.spec import Branding, Spec, checked, spec_from
+from xlregress.spec import Branding, Spec, checked
 from xlregress.terms import match_key
 
 if TYPE_CHECKING:
@@ -117,7 +119,7 @@ class Result:
         return self._reports[shareable]
 
     def to_dict(self) -> dict[str, Any]:
-        """What --json prints, less the files."""
+        """What the command line prints as JSON, less the files."""
         whole = {"schema": 1, "models": self.models, **results.account_of(self.study)}
         # By way of JSON, so that NaN becomes None.
         return msgspec.json.decode(msgspec.json.encode(whole, enc_hook=float), type=dict[str, Any])
@@ -157,7 +159,9 @@ class Result:
         """Write the workbook and reports into the folder `out`; by default beside the input."""
         recipients = [email] if isinstance(email, str) else email
         if send and not recipients:
-            raise UsageError("There is nobody to send to. Name a recipient with email=.")
+            raise UsageError(
+                "There is nobody to send to. ", Remedy("Name a recipient", "email"), "."
+            )
         saved_model = "" if self._is_one_group else self.saved_model()
         workbook = result_workbook(self.report(), self._original, saved_model=saved_model)
         html = render_html(self.report())
@@ -184,7 +188,7 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        return render_terminal(self.report())
+        return render_terminal(self.report(), keyword)
 
     def _repr_html_(self) -> str:
         page = escape(render_html(self.report()))
@@ -220,7 +224,7 @@ def _send(draft: "EmailMessage", kept: Path) -> None:
     try:
         send(draft)
     except DeliveryError as error:
-        error.args = (f'{error} The draft is kept as "{kept}".',)
+        error.args = (*error.message, f' The draft is kept as "{kept}".')
         raise
 
 

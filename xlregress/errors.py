@@ -2,9 +2,25 @@
 
 from collections.abc import Iterable
 
+from xlregress.remedy import Parts, Remedy, keyword, remedies_in, worded
+
 
 class XlregressError(Exception):
-    """Root of every error that xlregress raises on purpose."""
+    """Root of every error that xlregress raises on purpose. Its arguments are text and remedies."""
+
+    def __init__(self, *message: str | Remedy) -> None:
+        super().__init__(*message)
+
+    @property
+    def message(self) -> Parts:
+        return self.args
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return remedies_in(self.message)
+
+    def __str__(self) -> str:
+        return worded(self.message, keyword)
 
 
 class UsageError(XlregressError):

@@ -3,20 +3,27 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from xlregress.remedy import Message, Parts, sentences, worded
+
 Severity = Literal["note", "warning"]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`headline` and `remedy` go into shared reports, so they name no row, cell value or level."""
+    """The words of `headline` and `advice` are shared, so they name no row, cell value or level."""
 
     code: str
     severity: Severity
     headline: str  # one short sentence
     detail: str = ""  # which rows, how much, and whether the conclusion changes
-    remedy: str = ""
+    advice: Message = ""
     rows: tuple[int, ...] = ()
 
     @property
-    def message(self) -> str:
-        return " ".join(filter(None, (self.headline, self.detail, self.remedy)))
+    def remedy(self) -> str:
+        """The advice in plain words."""
+        return worded(self.advice)
+
+    @property
+    def message(self) -> Parts:
+        return sentences(self.headline, self.detail, self.advice)

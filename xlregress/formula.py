@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from xlregress.errors import DataError
+from xlregress.remedy import Remedy
 from xlregress.spec import Spec
 from xlregress.terms import Factor, Headers, Term, distinct
 
@@ -24,7 +25,7 @@ class Weighting:
 @dataclass(frozen=True)
 class Formula:
     target: Factor
-    terms: tuple[Term, ...]  # empty until the usable columns are chosen, where no --x was given
+    terms: tuple[Term, ...]  # empty until the usable columns are chosen, where none were named
     compared: tuple[tuple[Term, ...], ...]
     categorical: frozenset[str]
     reference: Mapping[str, str]
@@ -40,6 +41,18 @@ class Formula:
     def all_terms(self) -> tuple[Term, ...]:
         """The model's terms and those of the models it is compared with."""
         return distinct(chain(self.terms, *self.compared))
+
+    @property
+    def auxiliary(self) -> tuple[str, ...]:
+        """The columns that a run reads although they are in no term."""
+        names = (self.by, self.cluster, self.weights.column if self.weights else None)
+        return tuple(name for name in names if name)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that a run reads, the target first."""
+        names = (self.target.column, *columns_of(self.all_terms), *self.auxiliary)
+        return tuple(dict.fromkeys(names))
 
 
 def columns_of(terms: Iterable[Term]) -> tuple[str, ...]:
@@ -65,8 +78,9 @@ def parse_formula(spec: Spec, headers: Headers) -> Formula:
         )
     if formula.by in (*predictors, formula.target.column):
         raise DataError(
-            f'"{formula.by}" has one value within each group, so it cannot be both the --by '
-            "column and part of the model."
+            f'"{formula.by}" has one value within each group, so it cannot both ',
+            Remedy("split the groups", "by"),
+            " and be part of the model.",
         )
     return formula
 

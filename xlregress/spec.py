@@ -1,15 +1,15 @@
 """A run described as plain data. Every door builds a Spec and hands it to the same pipeline."""
 
 import math
-from collections.abc import Iterable, Mapping
-from datetime import date
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from xlregress.errors import UsageError, suggestion
+from xlregress.errors import UsageError
 from xlregress.limits import MOST_ITERATIONS
+from xlregress.remedy import Remedy
 
 Robust = Literal["hc0", "hc1", "hc2", "hc3", "hac"]
 Solver = Literal["qr", "gradient-descent"]
@@ -18,52 +18,117 @@ DateOrder = Literal["dmy", "mdy"]
 # A case to predict: "salary=13,position=Staff", or the same as a mapping.
 Case = str | dict[str, str | float | bool | None]
 
-_LISTS = ("x", "categorical", "predict", "compare", "inverse")
 _Settings = TypeVar("_Settings")
 
 
-class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What to fit. It holds no code, path or recipient, so it can travel inside a workbook."""
+class About(NamedTuple):
+    """With its name, type and default, all that any door needs to know of an option."""
 
-    y: str
-    x: tuple[str, ...] = ()
-    sheet: str | None = None
-    range: str | None = None
-    header: bool | None = None
-    visible_only: bool = False
-    decimal: Decimal | None = None
-    date_order: DateOrder | None = None
-    categorical: tuple[str, ...] = ()
-    reference: dict[str, str] = {}
-    intercept: bool = True
-    confidence: float = 0.95
-    predict: tuple[Case, ...] = ()
-    weights: str | None = None
-    robust: Robust | None = None
-    cluster: str | None = None
-    by: str | None = None
-    compare: tuple[str, ...] = ()
-    inverse: tuple[float, ...] = ()
-    toolpak: bool = False
-    solver: Solver = "qr"
-    learning_rate: float | None = None
-    iterations: int | None = None
-    scaling: bool = True
+    label: str  # of its control in the panel
+    help: str
+    metavar: str | None = None
+
+
+class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What to fit. It holds no code, path or recipient, so it can travel inside a workbook.
+
+    Each field is a flag, a keyword of `fit`, a key of a job file and part of the saved model.
+    """
+
+    y: Annotated[
+        str, About("Column to predict", "The column to predict, or log(COLUMN).", "COLUMN")
+    ]
+    x: Annotated[
+        tuple[str, ...],
+        About(
+            "Predictors",
+            "A column, log(c), sqrt(c), poly(c, 3), month(c), quarter(c), weekday(c), a:b or a*b. "
+            "By default, every usable column.",
+            "TERM",
+        ),
+    ] = ()
+    sheet: Annotated[str | None, About("Sheet", "The sheet that holds the data.", "NAME")] = None
+    range: Annotated[
+        str | None, About("Range", "A1:D99, an Excel Table or a defined name.", "RANGE")
+    ] = None
+    header: Annotated[bool | None, About("First row", "Whether the first row is a header.")] = None
+    visible_only: Annotated[
+        bool, About("Visible rows only", "Leave out hidden and filtered rows.")
+    ] = False
+    decimal: Annotated[
+        Decimal | None, About("Decimal mark", "The decimal mark of typed numbers.")
+    ] = None
+    date_order: Annotated[DateOrder | None, About("Order of dates", "How to read 03/04/2025.")] = (
+        None
+    )
+    categorical: Annotated[
+        tuple[str, ...], About("Categories", "Treat a column as categories.", "COLUMN")
+    ] = ()
+    reference: Annotated[
+        dict[str, str],
+        About("Compared with", "The level that others are compared with.", "COLUMN=LEVEL"),
+    ] = {}
+    intercept: Annotated[bool, About("Intercept", "Fit through the origin.")] = True
+    confidence: Annotated[float, About("Confidence level", "Of the intervals.", "LEVEL")] = 0.95
+    predict: Annotated[
+        tuple[Case, ...], About("New cases", "A new case to predict.", "COLUMN=VALUE,...")
+    ] = ()
+    weights: Annotated[
+        str | None, About("Weights", "A column of weights, or 1/COLUMN or 1/COLUMN^2.", "COLUMN")
+    ] = None
+    robust: Annotated[Robust | None, About("Standard errors", "Robust standard errors.")] = None
+    cluster: Annotated[
+        str | None, About("Clustered by", "Cluster the standard errors.", "COLUMN")
+    ] = None
+    by: Annotated[
+        str | None, About("Fit each group separately", "Fit each group on its own.", "COLUMN")
+    ] = None
+    compare: Annotated[
+        tuple[str, ...],
+        About("Compare models", "Another model to fit to the same rows.", '"TERM + TERM"'),
+    ] = ()
+    inverse: Annotated[
+        tuple[float, ...],
+        About("Read back a value", "Find the x that goes with this y.", "Y_VALUE"),
+    ] = ()
+    toolpak: Annotated[
+        bool, About("ToolPak sheet", "Add a sheet in the Analysis ToolPak's layout.")
+    ] = False
+    solver: Annotated[Solver, About("Method", "How to fit.")] = "qr"
+    learning_rate: Annotated[
+        float | None, About("Learning rate", "The step of gradient descent.", "R")
+    ] = None
+    iterations: Annotated[
+        int | None, About("Iterations", "Run gradient descent for exactly this long.", "N")
+    ] = None
+    scaling: Annotated[
+        bool, About("Scale the columns", "Run gradient descent on the columns as they are.")
+    ] = True
 
     def __post_init__(self) -> None:
         if not 0 < self.confidence < 1:
-            raise UsageError("--confidence must lie between 0 and 1; write 95% as 0.95.")
+            level = Remedy("The confidence level", "confidence")
+            raise UsageError(level, " must lie between 0 and 1; write 95% as 0.95.")
         if self.robust and self.cluster:
-            raise UsageError("--robust and --cluster each set the standard errors. Use one.")
+            raise UsageError(
+                Remedy("Robust errors", "robust"),
+                " and ",
+                Remedy("clustered errors", "cluster"),
+                " cannot be combined. Use one.",
+            )
         if not all(map(math.isfinite, self.inverse)):
-            raise UsageError("--inverse takes a number: a value of the target.")
+            raise UsageError(Remedy("A value to read back", "inverse"), " must be a number.")
         if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:
-            raise UsageError("--learning-rate must be a number above 0, such as 0.01.")
+            rate = Remedy("The learning rate", "learning_rate")
+            raise UsageError(rate, " must be a number above 0, such as 0.01.")
         if self.iterations is not None and not 1 <= self.iterations <= MOST_ITERATIONS:
-            raise UsageError(f"--iterations must lie between 1 and {MOST_ITERATIONS:,}.")
+            count = Remedy("The number of iterations", "iterations")
+            raise UsageError(count, f" must be a whole number from 1 to {MOST_ITERATIONS:,}.")
         if self.solver == "qr" and (self.learning_rate or self.iterations or not self.scaling):
             raise UsageError(
-                "--learning-rate, --iterations and --no-scaling need --solver gradient-descent."
+                "A learning rate, iterations and unscaled columns need ",
+                Remedy("gradient descent", "solver", "gradient-descent"),
+                ".",
             )
 
 
@@ -83,26 +148,3 @@ def checked(options: Mapping[str, object], kind: type[_Settings]) -> _Settings:
         return msgspec.convert(options, kind)
     except msgspec.ValidationError as error:
         raise UsageError(f"These options are not valid: {error}.".replace("$.", "")) from None
-
-
-def spec_from(options: Mapping[str, Any]) -> Spec:
-    """A Spec from Python values, where one item may stand for a list of one."""
-    plain: dict[str, object] = {}
-    for name, value in options.items():
-        if name not in Spec.__struct_fields__:
-            hint = suggestion(name, Spec.__struct_fields__, "options")
-            raise UsageError(f'There is no option "{name}". {hint}')
-        if name in _LISTS:
-            single = isinstance(value, str | Mapping) or not isinstance(value, Iterable)
-            value = [] if value is None else [value] if single else list(value)
-        if name == "reference" and isinstance(value, Mapping):
-            value = {column: str(level) for column, level in value.items()}
-        plain[name] = msgspec.to_builtins(value, enc_hook=_plain_value)
-    return checked(plain, Spec)
-
-
-def _plain_value(value: Any) -> object:
-    """numpy's and pandas' scalars."""
-    if isinstance(value, date):
-        return value.isoformat()
-    return value.item() if hasattr(value, "item") else str(value)

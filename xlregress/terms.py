@@ -14,6 +14,7 @@ from xlregress.limits import (
     MOST_MODEL_COLUMNS,
     MOST_OPERATORS_IN_TERM,
 )
+from xlregress.remedy import Remedy
 
 Function = Literal["log", "sqrt", "poly", "month", "quarter", "weekday"]
 SEASONS = ("month", "quarter", "weekday")
@@ -93,8 +94,9 @@ class Headers:
             return ((Factor(name),),)
         if sum(map(text.count, _OPERATORS + "(")) > MOST_OPERATORS_IN_TERM:
             raise DataError(
-                f'The term "{text[:40]}…" has more than {MOST_OPERATORS_IN_TERM} parts. '
-                "Give each predictor its own --x."
+                f'The term "{text[:40]}…" has more than {MOST_OPERATORS_IN_TERM} parts. ',
+                Remedy("Name each predictor on its own", "x"),
+                ".",
             )
         return self._parse(text.strip(), _OPERATORS) or self._explain(text)
 

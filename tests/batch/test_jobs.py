@@ -67,7 +67,7 @@ def test_a_job_as_people_type_it(tmp_path):
         (MODEL + "wieghts = 'w'", 'no key "wieghts" in [model]. Did you mean "weights"?'),
         (MODEL + "[branding]\ncolor = 'red'", 'Did you mean "colour"?'),
         (MODEL + "[mail]\npassword = 'hunter2'", "come from the environment"),
-        (MODEL + "[mail]\nsend = true", "--send"),
+        (MODEL + "[mail]\nsend = true", "says to send"),
         (MODEL + "confidence = 'high'", "model[0].confidence"),
         (MODEL + "confidence = 95", "between 0 and 1"),
         (MODEL + "[output]\nformats = ['docx']", "docx"),

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from tests.support.models import FIRST_ROW, card_of, fit_of
+from xlregress.remedy import remedies_in
 
 pytestmark = pytest.mark.filterwarnings("error")
+
 N = 200
 
 
@@ -80,7 +82,8 @@ def test_a_rare_level_is_a_warning_once_something_rests_on_it(rng):
     assert found(table, cases={"g": ["Zed"]})["rare_level"].severity == "warning"
     g[0] = "Aaa"
     finding = found(table)["rare_level"]
-    assert (finding.severity, '--reference "g=Next"' in finding.detail) == ("warning", True)
+    assert finding.severity == "warning"
+    assert [each.value for each in remedies_in(finding.advice)] == [{"g": "Next"}]
 
 
 def test_a_balanced_experiment_has_no_rare_level(rng):

@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose
 
 from tests.support.models import FIRST_ROW, card_of, fit_of
 from xlregress.checks.conclusions import delete, refitted
-from xlregress.checks.phrases import option
 from xlregress.model.inference import coefficients
+from xlregress.options import flag
+from xlregress.remedy import Remedy, remedies_in, worded
 
 pytestmark = pytest.mark.filterwarnings("error")
 N = 200
@@ -26,9 +27,10 @@ def found(table, *terms, **options):
     return {each.code: each for each in card_of(fit_of(table, terms, **options)).findings}
 
 
-def pasted(finding, flag):
-    """The value of the first such option in the remedy, as a shell would pass it."""
-    return shlex.split(re.search(rf"{flag} (\"[^\"]+\"|[\w/]+)", finding.remedy)[1])[0]
+def pasted(finding, name):
+    """The value of the first such option in the advice, as a shell would pass it."""
+    words = shlex.split(" ".join(map(flag, remedies_in(finding.advice))))
+    return words[words.index(name) + 1]
 
 
 def drifting(rng):
@@ -61,7 +63,7 @@ def test_curvature_names_the_predictor_and_a_remedy_that_works(rng, shape, remed
     table = {"other": other, "floor area": x, "y": shape(x) - other + rng.normal(size=N)}
     (finding,) = found(table).values()
     assert (finding.code, pasted(finding, "--x")) == ("curvature", remedy)
-    assert 'in place of --x "floor area"' in finding.remedy
+    assert 'in place of --x "floor area"' in worded(finding.advice, flag)
     assert found(table, "other", remedy) == {}
 
 
@@ -92,7 +94,7 @@ def test_unequal_variance_is_mended_by_its_remedies(rng):
     assert pasted(finding, "--weights") == "1/x^2"
     assert found(table, weights=x**-2) == {}
     robust = found(table, robust=pasted(finding, "--robust"))["unequal_variance"]
-    assert (robust.severity, "--robust" in robust.message) == ("note", False)
+    assert (robust.severity, "--robust" in worded(robust.message, flag)) == ("note", False)
 
 
 def test_unequal_variance_between_levels_can_change_the_conclusion():
@@ -201,6 +203,6 @@ def test_sorting_is_not_autocorrelation(rng, keys, way):
 
 @pytest.mark.parametrize("name", ["area", "Price ($)", "$HOME", 'a "b"', "it's `x`!", "a*b"])
 def test_an_option_survives_the_shell(name):
-    text = option("--x", name)
+    text = flag(Remedy("", "x", name))
     assert shlex.split(text) == ["--x", name]
     assert not re.search(r'--x "[^"]*(\$\w|[`!])', text)

@@ -29,7 +29,7 @@ def test_duncan_rests_on_the_minister():
 
 def test_prestige_wants_the_log_of_income():
     found = findings("tables/Prestige.csv", "prestige", ["education", "income", "type"])
-    assert 'Use --x "log(income)" in place of --x income.' in found[0].message
+    assert [(each.value, each.instead) for each in found[0].remedies] == [("log(income)", "income")]
 
 
 @pytest.mark.parametrize(

@@ -122,14 +122,14 @@ def test_rows_to_predict_may_follow_a_gap(load):
 
 
 def test_two_tables_that_fit_are_both_listed(load):
-    with pytest.raises(DataError, match=r"A1:C6.* and .*A8:C13.*--range"):
+    with pytest.raises(DataError, match=r"A1:C6.* and .*A8:C13.*range="):
         load([*TABLE, [], *TABLE])
     assert load([*TABLE, [], *TABLE], range="A1:C13").ledger.fitted == 10
 
 
 def test_what_may_be_more_of_the_table_is_pointed_out(load):
     rows = [*TABLE[:4], [], ["Al", "absent", "sick"], *TABLE[4:]]
-    assert "--range A1:C8" in findings(load(rows))["table_beneath"].detail
+    assert findings(load(rows))["table_beneath"].advice[1].value == "A1:C8"
     assert is_the_staff(load(rows, x="salary", range="A1:C8"))
 
 

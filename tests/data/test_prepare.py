@@ -100,7 +100,7 @@ def test_a_row_to_predict_needs_no_weight():
         ({"x": "poly(position, 2)"}, "needs numbers or dates"),
         ({"x": "month(salary)"}, r"month\(salary\) needs dates"),
         ({"reference": {"position": "Staf"}}, 'Did you mean "Staff"'),
-        ({"x": "salary", "reference": {"salary": "10"}}, "--categorical"),
+        ({"x": "salary", "reference": {"salary": "10"}}, "categorical='salary'"),
         ({"x": "empty"}, r'No row .* blank \(5 cells of "empty"\)'),
         ({"y": "empty", "x": "salary"}, '"empty", is blank in 5'),
     ],

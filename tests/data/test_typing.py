@@ -43,7 +43,7 @@ def test_numbers_as_people_type_them(load, cells, values):
 
 def test_ambiguous_numbers_need_the_option(load):
     rows = column("1,234", "2,500", "12,750")
-    with pytest.raises(DataError, match=r'A2 holds "1,234".*1234 \(--decimal point\).*1.234'):
+    with pytest.raises(DataError, match=r'A2 holds "1,234".*1234 \(decimal=.point.\).*1.234'):
         load(rows)
     assert fitted(load(rows, decimal="point"), "x") == [1234, 2500, 12750]
     assert fitted(load(rows, decimal="comma"), "x") == [1.234, 2.5, 12.75]
@@ -51,7 +51,7 @@ def test_ambiguous_numbers_need_the_option(load):
 
 def test_one_slip_does_not_multiply_a_column_by_a_thousand(load):
     rows = column("1.234", "2.517", "3,5", "4.102", "2.875")
-    with pytest.raises(DataError, match="--decimal"):
+    with pytest.raises(DataError, match="decimal="):
         load(rows)
     assert fitted(load(rows, decimal="point"), "x") == [1.234, 2.517, 3.5, 4.102, 2.875]
 
@@ -59,7 +59,7 @@ def test_one_slip_does_not_multiply_a_column_by_a_thousand(load):
 def test_another_column_of_text_can_settle_the_decimal_mark(load):
     dataset = load([["x", "bonus"], ["1.234", "2,5"], ["2.500", "3,25"], ["7.100", "1"]])
     assert fitted(dataset, "x") == [1234, 2500, 7100]
-    assert "--decimal" in dataset.ledger.conversions[-1].what
+    assert "decimal comma" in dataset.ledger.conversions[-1].what
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_real_dates_in_both_systems(tmp_path, mac):
 
 def test_ambiguous_dates_need_the_option(load):
     rows = column("03/04/2025", "01/02/2025", "05/05/2025")
-    with pytest.raises(DataError, match=r"2025-04-03 \(--date-order dmy\) or 2025-03-04"):
+    with pytest.raises(DataError, match=r"2025-04-03 \(date_order='dmy'\) or 2025-03-04"):
         load(rows)
     assert fitted(load(rows, date_order="dmy"), "x")[0] == 20181
     assert fitted(load(rows, date_order="mdy"), "x")[0] == 20151
@@ -164,7 +164,7 @@ def test_an_impossible_date_is_left_out(load):
 
 def test_an_even_mix_is_refused_until_it_is_called_categorical(load):
     rows = column(1, "low", 2, "high", 10, "low")
-    with pytest.raises(DataError, match='--categorical "x"'):
+    with pytest.raises(DataError, match="categorical='x'"):
         load(rows, x="x")
     assert load(rows, x="x", categorical=("x",)).variables["x"].levels == (
         *("1", "2", "10", "high", "low"),

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 
@@ -41,7 +39,7 @@ def test_costs_are_those_of_the_textbook_loop():
 def test_divergence_is_an_error_that_suggests_a_rate_which_works():
     with pytest.raises(xlregress.DataError, match="diverges") as caught:
         salary(learning_rate=0.1, scaling=False)
-    rate = float(re.search(r"--learning-rate ([\d.e-]+\d)", str(caught.value))[1])
+    rate = caught.value.remedies[0].value
     assert salary(learning_rate=rate, scaling=False).model.descent.converged
 
 

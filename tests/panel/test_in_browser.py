@@ -147,7 +147,8 @@ def test_the_remaining_options_reach_the_model(visit, example):
     assert "read back from Peak area" in panel.text("#result")
     panel.unfold("Weights and uncertainty")
     panel.choose("Standard errors", "Allow for related rows (clustered)")
-    assert "Clustered by" in panel.text("#result")
+    panel.page.get_by_role("link", name="Choose the column that groups the rows").click()
+    assert panel.page.evaluate("document.activeElement.id") == "cluster"
     panel.choose("Clustered by", "Concentration")
     assert exported_model(panel)["cluster"] == "Concentration"
     panel.choose("Standard errors", "Ordinary")
@@ -226,7 +227,7 @@ def test_an_ambiguous_decimal_mark_is_settled_with_one_click(visit, tmp_path):
     path.write_text("Size;Cost\n1,200;5\n2,400;9\n3,100;14\n4,700;18\n", encoding="utf-8")
     panel = visit(FileHost(path))
     assert "--" not in panel.text("#result")
-    panel.click("decimal comma")
+    panel.click("1.2")
     assert exported_model(panel)["decimal"] == "comma"
 
 
@@ -244,7 +245,7 @@ def test_odd_headers_work_in_every_control_and_stay_text(visit, tmp_path):
     path = save_rows(tmp_path / "odd.xlsx", [ODD, *rows])
     panel = visit(FileHost(path))
     assert panel.ticked() == ODD[:3]
-    panel.click(f"a curve of degree 2 in {signs}")
+    panel.click(f"a curve of degree 2 in {signs} in place of the straight line")
     panel.choose(f"Shape of {proto}", "Categories")
     panel.choose(f"Compared with, for {proto}", "2")
     panel.choose(f"Compared with, for {markup}", "y,=z")

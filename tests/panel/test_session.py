@@ -1,6 +1,5 @@
 """What the page is told, without a browser."""
 
-import ast
 import html
 import re
 
@@ -11,12 +10,14 @@ from tests.panel.driver import save_rows
 from tests.support.command import invoke
 from tests.support.needs import ROOT
 from xlregress.addin.host import FileHost, LiveHost
-from xlregress.addin.panel.advice import CONTROLS, Adviser
+from xlregress.addin.panel.advice import Adviser
 from xlregress.addin.panel.choices import Choices, Pick
+from xlregress.addin.panel.fixes import Fix
 from xlregress.addin.panel.session import Request, Session
 from xlregress.addin.panel.specs import written
-from xlregress.checks.phrases import option
 from xlregress.errors import DataError
+from xlregress.options import OPTIONS
+from xlregress.remedy import Remedy
 from xlregress.sources.live.book import LiveBook
 from xlregress.spec import Spec
 from xlregress.terms import Factor, Headers
@@ -114,8 +115,8 @@ def test_a_table_of_words_says_that_there_is_nothing_to_predict(tmp_path):
     ("changes", "said"),
     [
         ({"confidence": 100}, "between 0 and 100"),
-        ({"solver": "gradient-descent", "iterations": 0.5}, "Iterations must be a whole number"),
-        ({"inverse": [3.0]}, "Tick only that predictor"),
+        ({"solver": "gradient-descent", "iterations": 0.5}, "iterations must be a whole number"),
+        ({"inverse": [3.0]}, "Choose that predictor alone"),
         ({"terms": ["q"]}, 'no column "q"'),
         ({"cases": 1}, 'no value for "x"'),
     ],
@@ -134,49 +135,32 @@ def test_a_term_is_never_mistaken_for_a_header_that_looks_like_it():
         written([(Factor("a", "log"),)], headers)
 
 
-def advised(message, name="a"):
-    picks = [Pick(name=n, detected="number", ticked=True, forms=["plain"]) for n in (name, "b")]
-    adviser = Adviser(Choices(target="y", picks=picks), Headers([name, "b", "y"], "the data"))
-    parts = adviser.parts(message)
-    return "".join(part.text for part in parts), [part.fix.changes for part in parts if part.fix]
-
-
 @pytest.mark.parametrize("name", ["a", "Price ($)", "it's 5\" `x`", "a --by b", "1/x+y:z"])
 def test_remedies_become_fixes_whatever_the_header(name):
-    curve = f"Use {option('--x', f'poly({name}, 2)')} in place of {option('--x', name)}."
-    assert advised(curve, name) == (
-        f"Use a curve of degree 2 in {name} instead.",
-        [{"forms": ["poly2"]}],
-    )
-    for remedy, changes in (
-        (option("--x", f"log({name})"), {"forms": ["plain", "log"]}),
-        (option("--x", f"{name}*b"), {"interactions": [(name, "b")]}),
-        (option("--weights", f"1/{name}"), {"weights": name, "weights_power": -1}),
-        (option("--reference", f"{name}=x=1"), {"reference": "x=1"}),
-        (f'--categorical "{name}"', {"forms": ["category"]}),
+    picks = [Pick(name=n, detected="number", ticked=True, forms=["plain"]) for n in (name, "b")]
+    adviser = Adviser(Choices(target="y", picks=picks), Headers([name, "b", "y"], "the data"))
+    for setting, fix in (
+        (("x", f"poly({name}, 2)", name), Fix(picks={name: {"forms": ["poly2"]}})),
+        (("x", f"log({name})"), Fix(picks={name: {"forms": ["plain", "log"]}})),
+        (("x", f"{name}*b"), Fix({"interactions": [(name, "b")]})),
+        (("weights", f"1/{name}"), Fix({"weights": name, "weights_power": -1})),
+        (("reference", {name: "x=1"}), Fix(picks={name: {"reference": "x=1"}})),
+        (("categorical", name), Fix(picks={name: {"forms": ["category"]}})),
     ):
-        text, fixes = advised(f'"{name}" is odd. Use {remedy}.', name)
-        assert text.startswith(f'"{name}" is odd. Use ')
-        assert fixes == [changes]
+        phrases = adviser.phrases((f'"{name}" is odd. ', Remedy("Mend it", *setting)))
+        assert [(each.text, each.fix) for each in phrases] == [
+            (f'"{name}" is odd. ', None),
+            ("Mend it", fix),
+        ]
 
 
-def test_every_option_that_a_message_can_name_has_a_control():
-    package = ROOT / "xlregress"
-    files = [package / f"{name}.py" for name in ("analysis", "formula", "spec", "terms")]
-    files += [
-        f for d in ("sources", "data", "model", "checks") for f in (package / d).rglob("*.py")
-    ]
-    named = {
-        flag
-        for file in files
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        for flag in re.findall(r"(?<![^ (])--[a-z][a-z-]*", node.value)
-    }
-    assert "--robust" in named
-    assert named <= CONTROLS.keys()
-    page = (ROOT / "templates/addin/panel/panel.html").read_text(encoding="utf-8")
-    assert {control for _, control in CONTROLS.values()} <= set(re.findall(' id="(.*?)"', page))
+def test_every_option_has_a_control_under_its_label():
+    folder = ROOT / "templates/addin/panel"
+    page = (folder / "panel.html").read_text(encoding="utf-8")
+    controls = " ".join(re.findall(' (?:id|data-option)="(.*?)"', page)).split()
+    assert set(OPTIONS) <= set(controls)
+    shown = (page + (folder / "columns.js").read_text(encoding="utf-8")).casefold()
+    assert [each for each in OPTIONS.values() if each.about.label.casefold() not in shown] == []
 
 
 def test_a_typed_case_is_shown_ahead_of_many_rows_to_predict(tmp_path):

@@ -55,7 +55,7 @@ def test_commas_in_a_semicolon_file(load):
 def test_three_decimals_are_ambiguous_only_where_a_point_could_group_thousands(load):
     text = "x,bonus\n1.234,2\n2.500,3\n7.125,9\n"
     assert fitted(load(text), "x") == [1.234, 2.5, 7.125]
-    with pytest.raises(DataError, match="--decimal"):
+    with pytest.raises(DataError, match="decimal="):
         load(text.replace(",", ";"))
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from xlregress.addin import folders
 from xlregress.errors import DeliveryError, XlregressError
+from xlregress.options import control
+from xlregress.remedy import worded
 
 _WARNING_ICON, _INFORMATION_ICON, _IN_FRONT = 0x30, 0x40, 0x50000
 # The text arrives as an argument, so nothing in it is ever read as AppleScript.
@@ -53,7 +55,7 @@ def run_and_tell(action: Callable[[], str | None]) -> bool:
     try:
         message = action()
     except XlregressError as error:
-        tell(str(error), failed=True)
+        tell(worded(error.message, control), failed=True)
         return False
     except Exception as error:
         tell(f"xlregress stopped unexpectedly: {error}\n\n{_log_traceback()}", failed=True)

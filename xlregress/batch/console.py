@@ -13,6 +13,8 @@ from xlregress.batch.job import Job
 from xlregress.batch.outcome import BatchResult, Entry
 from xlregress.batch.pool import dask_executor
 from xlregress.batch.runner import Watcher, run_batch
+from xlregress.options import flag
+from xlregress.remedy import worded
 from xlregress.wording import counted, one_line
 
 _MAIL_LINES = {
@@ -86,7 +88,7 @@ def _progress() -> Iterator[Watcher]:
 
 def _alarms(entry: Entry) -> Iterator[str]:
     if entry.outcome.error:
-        yield f"Failed: {entry.name}: {entry.outcome.error}"
+        yield f"Failed: {entry.name}: {worded(entry.outcome.error, flag)}"
     for mailing in entry.mailings:
         if mailing.detail:
             to = ", ".join(mailing.to)

@@ -16,6 +16,7 @@ from xlregress.batch.outcome import Entry, Fitted
 from xlregress.deliver.outputs import Identity, write_set
 from xlregress.deliver.workbook import new_workbook
 from xlregress.formats import COUNT, fixed, significant
+from xlregress.remedy import worded
 from xlregress.render.excel import table_sheet
 from xlregress.render.html import page_context
 from xlregress.render.templates import render
@@ -103,7 +104,7 @@ def index_json(entries: Sequence[Entry], folder: Path) -> bytes:
             else "unchanged"
             if entry.unchanged
             else "done",
-            "error": entry.outcome.error,
+            "error": worded(entry.outcome.error) if entry.outcome.error else None,
             "files": [_relative(entry.folder / name, folder) for name in entry.outcome.files],
             "models": [
                 msgspec.structs.replace(

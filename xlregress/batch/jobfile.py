@@ -20,7 +20,7 @@ _HEADING = "# Run this with: xlregress run THIS_FILE.toml\n\n"
 _BACKSLASHES = r"Put Windows paths in single quotes, as in 'C:\Reports'."
 _SECRETS = "Mail settings and secrets come from the environment, never from a job file."
 _ADVICE = {
-    "send": "A job sends mail only when it is run with --send.",
+    "send": "A job sends mail only when the command that runs it says to send.",
     **dict.fromkeys(("password", "token", "secret", "host", "smtp", "from"), _SECRETS),
 }
 
@@ -38,7 +38,7 @@ def read_job(path: Path) -> Job:
     try:
         file = _checked(_parsed(path))
     except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
+        raise UsageError(f"{path}: ", *error.message) from None
     return Job(
         file.inputs,
         file.model,

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from xlregress.batch.job import FileKind, Output
+from xlregress.remedy import Message, worded
 from xlregress.spec import Branding, Spec
 
 Status = Literal["draft", "held", "would send", "sent", "sent before", "unknown", "failed"]
@@ -62,7 +63,7 @@ class Letter(Struct, frozen=True):
 class Outcome(Struct, frozen=True):
     """Files are given by name alone; they lie in the task's folder."""
 
-    error: str | None = None
+    error: Message | None = None
     files: list[str] = []
     models: list[Fitted] = []
     letters: list[Letter] = []
@@ -97,7 +98,7 @@ class Entry:
 
     @property
     def problems(self) -> list[str]:
-        errors = [self.outcome.error] if self.outcome.error else []
+        errors = [worded(self.outcome.error)] if self.outcome.error else []
         return errors + [mailing.detail for mailing in self.mailings if mailing.is_problem]
 
 

@@ -21,6 +21,7 @@ from pkgutil import resolve_name
 
 from xlregress.batch.outcome import Outcome, Task
 from xlregress.errors import UsageError
+from xlregress.remedy import Remedy
 from xlregress.version import __version__
 
 Work = Callable[[Task], Outcome]
@@ -64,7 +65,9 @@ def dask_executor(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise UsageError('--scheduler needs Dask. Reinstall with the "dask" extra.') from None
+        raise UsageError(
+            Remedy("A cluster", "scheduler"), ' needs Dask. Reinstall with the "dask" extra.'
+        ) from None
     try:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:

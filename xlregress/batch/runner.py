@@ -19,6 +19,7 @@ from xlregress.data.cells.text import level_key
 from xlregress.deliver.mail import check_settings
 from xlregress.deliver.outputs import TEMPORARY_FILES
 from xlregress.errors import UsageError
+from xlregress.remedy import Remedy
 from xlregress.render.email.addresses import check_addresses
 from xlregress.render.html import check_branding
 
@@ -76,7 +77,11 @@ def _check(job: Job, plan: Plan, send: bool, dry_run: bool) -> None:
     if job.mail.groups and job.models and not any(spec.by for spec in job.models):
         raise UsageError('[mail.groups] needs a model with "by", to say which column holds them.')
     if send and not job.mail.recipients:
-        raise UsageError("--send needs a recipient: --email, or [mail] in a job file.")
+        raise UsageError(
+            "There is nobody to send to. ",
+            Remedy("Name a recipient", "email"),
+            ", or add [mail] to a job file.",
+        )
     if send and not dry_run:
         check_settings()
     if "pdf" in job.output.formats:

@@ -120,7 +120,7 @@ def _explained(error: sqlite3.DatabaseError, path: Path) -> DeliveryError:
     if error.sqlite_errorname.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
         return DeliveryError(
             f'"{path}" is damaged. It records which mail has gone: restore it from a backup, or '
-            "delete it to start afresh, after which --send will send every message again."
+            "delete it to start afresh, after which every message will be sent again."
         )
     return _unwritable(path.parent, str(error))
 

@@ -11,6 +11,7 @@ from xlregress.batch.inputs import Inputs, find_inputs, output_stems, real_path
 from xlregress.batch.job import Job
 from xlregress.batch.outcome import Task
 from xlregress.errors import DataError, UsageError
+from xlregress.remedy import Remedy
 from xlregress.spec import Branding
 from xlregress.version import __version__
 from xlregress.wording import counted, quoted
@@ -30,7 +31,9 @@ def plan_job(job: Job) -> Plan:
         raise DataError(_nothing_found(job, inputs))
     root = _shared_folder(inputs.roots)
     if job.output.folder is None and (root is None or root == root.parent):
-        raise UsageError("These inputs share no folder to hold the index. Name one with --out.")
+        raise UsageError(
+            "These inputs share no folder to hold the index. ", Remedy("Name one", "out"), "."
+        )
     folder = job.path(job.output.folder) if job.output.folder is not None else root
     assert folder is not None
     logo, templates = job.branding.logo, job.branding.templates

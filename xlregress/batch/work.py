@@ -16,6 +16,7 @@ from xlregress.deliver.outputs import Identity, output_stem, planned_outputs, wr
 from xlregress.deliver.workbook import result_workbook, sheets_in_use
 from xlregress.errors import DataError, XlregressError
 from xlregress.refresh.plan import Refreshed, plan_refresh
+from xlregress.remedy import Remedy
 from xlregress.render.html import render_html
 from xlregress.report.parts import Report
 from xlregress.saved import baselines
@@ -44,9 +45,11 @@ def process(task: Task, dry_run: bool = False) -> Outcome:
     try:
         return deliver(task, _fits(task), dry_run)
     except XlregressError as error:
-        return Outcome(str(error))
+        return Outcome(error.message)
     except MemoryError:
-        return Outcome("There is not enough memory for this file. Try fewer --jobs.")
+        return Outcome(
+            ("There is not enough memory for this file. ", Remedy("Fit fewer at once", "jobs"), ".")
+        )
 
 
 def refreshed(task: Task) -> list[Refreshed]:

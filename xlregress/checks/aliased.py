@@ -7,6 +7,7 @@ import numpy as np
 from xlregress.finding import Finding
 from xlregress.model.design import DesignColumn
 from xlregress.model.fit import Fit
+from xlregress.remedy import Remedy
 from xlregress.terms import Term, term_name
 from xlregress.wording import quoted
 
@@ -38,7 +39,7 @@ def check_aliases(fit: Fit) -> Finding | None:
         if whole == terms
         else f"These rows cannot give every coefficient of {_names(terms)}.",
         " ".join(described),
-        f"Leave {_names(whole)} out of --x; the fit stays the same."
+        (Remedy(f"Leave {_names(whole)} out of the predictors", "x"), "; the fit stays the same.")
         if whole
         else "Merge levels, or add rows with the missing combinations.",
     )
@@ -67,5 +68,5 @@ def check_single_levels(fit: Fit) -> Iterator[Finding]:
                 "note",
                 f'"{factor}" is the same in every fitted row, so it has no effect to estimate.',
                 f'It is always "{only.level}".',
-                "Leave it out of --x.",
+                (Remedy("Leave it out of the predictors", "x"), "."),
             )

@@ -6,11 +6,13 @@ import numpy as np
 
 from xlregress.checks.conclusions import with_robust_errors
 from xlregress.checks.evidence import Evidence
-from xlregress.checks.phrases import option
+from xlregress.checks.phrases import added_term, robust_errors
 from xlregress.checks.residuals import lag_correlation
 from xlregress.finding import Finding
 from xlregress.model.distributions import f_tail
 from xlregress.model.pieces import as_levels
+from xlregress.remedy import Message, Remedy, sentences
+from xlregress.terms import Factor, Function
 from xlregress.variables import Floats, Indexes
 
 LEAST_CORRELATION = 0.3
@@ -20,6 +22,7 @@ STRONG_CORRELATION = 0.4
 # Rows count as sorted by the target where this share of its steps go the same way.
 SORTED_SHARE = 0.8
 SEASON_SHARE = 0.25  # of the squared error, for a season to be offered as the cause
+_LEAST_DAYS: dict[Function, int] = {"month": 600, "weekday": 21}
 
 
 def check_autocorrelation(evidence: Evidence, errors: Floats, curved: bool) -> Finding | None:
@@ -39,15 +42,6 @@ def check_autocorrelation(evidence: Evidence, errors: Floats, curved: bool) -> F
     if sorted_by_target or (curved and not date and max(one_way) == 1):
         return None
     mended = problem.robust == "hac"
-    remedies = [_season_remedy(evidence, errors)]
-    if not mended:
-        instead = " in place of --cluster" if problem.cluster else ""
-        remedies.append(
-            f"Use --robust hac{instead}."
-            if date
-            else f"If the rows are in time order, use --robust hac{instead}; if they come in "
-            "groups, name the group's column with --cluster."
-        )
     return Finding(
         "autocorrelation",
         "warning" if not mended and (date or timed or correlation > STRONG_CORRELATION) else "note",
@@ -57,13 +51,24 @@ def check_autocorrelation(evidence: Evidence, errors: Floats, curved: bool) -> F
         f"Their correlation is {correlation:.2f}, so the rows hold less information than their "
         "number suggests. "
         + (
-            "The Newey-West standard errors already allow for it." if mended else _verdict(evidence)
+            "The Newey-West standard errors already allow for it."
+            if mended
+            else _sensitivity(evidence)
         ),
-        " ".join(filter(None, remedies)),
+        sentences(_season_remedy(evidence, errors), "" if mended else _errors_remedy(evidence)),
     )
 
 
-def _verdict(evidence: Evidence) -> str:
+def _errors_remedy(evidence: Evidence) -> Message:
+    problem = evidence.fit.problem
+    use = (robust_errors("hac"), " in place of clustered ones" if problem.cluster else "")
+    if problem.date:
+        return ("Use ", *use, ".")
+    groups = Remedy("cluster the errors by the group's column", "cluster")
+    return ("If the rows are in time order, use ", *use, "; if they come in groups, ", groups, ".")
+
+
+def _sensitivity(evidence: Evidence) -> str:
     if evidence.fit.problem.cluster:
         return "The clustered standard errors do not allow for it."
     return with_robust_errors(evidence, "hac").text
@@ -80,9 +85,9 @@ def _one_way(values: Floats) -> float:
     return max(up, down) / max(up + down, 1)
 
 
-def _season_remedy(evidence: Evidence, errors: Floats) -> str:
+def _season_remedy(evidence: Evidence, errors: Floats) -> Message:
     date = evidence.fit.problem.date
-    for season, days in (("month", 600), ("weekday", 21)):
+    for season, days in _LEAST_DAYS.items():
         if not date or np.ptp(date.values) < days:
             continue
         codes = as_levels(date, season).values.astype(np.intp)
@@ -94,5 +99,9 @@ def _season_remedy(evidence: Evidence, errors: Floats) -> str:
             share > SEASON_SHARE
             and f_tail(share / above / (1 - share) * below, above, below) < 1e-3
         ):
-            return f"They follow the {season}: add {option('--x', f'{season}({date.name})')}."
+            return (
+                f"They follow the {season}: add ",
+                added_term((Factor(date.name, season),)),
+                ".",
+            )
     return ""

@@ -7,6 +7,7 @@ import numpy as np
 from xlregress.checks.evidence import Evidence
 from xlregress.checks.phrases import times
 from xlregress.finding import Finding
+from xlregress.remedy import Remedy
 from xlregress.terms import Factor
 from xlregress.variables import Floats, Indexes
 from xlregress.wording import quoted
@@ -51,7 +52,7 @@ def check_collinearity(evidence: Evidence) -> Finding | None:
         f"{quoted(map(str, [worst, *partners]))} move together, so their separate effects are "
         "hard to tell apart.",
         detail + "Predictions are not harmed.",
-        "To read the effects, leave one of them out of --x.",
+        ("To read the effects, ", Remedy("leave one of them out of the predictors", "x"), "."),
     )
 
 

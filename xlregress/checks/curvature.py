@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlregress.checks.evidence import Evidence
-from xlregress.checks.phrases import option, percent, sentence
+from xlregress.checks.phrases import added_term, percent
 from xlregress.checks.residuals import Residuals, lag_correlation
 from xlregress.finding import Finding
 from xlregress.limits import MOST_DEGREE
 from xlregress.model.distributions import f_tail
 from xlregress.model.least_squares import row_blocks
-from xlregress.terms import Factor
+from xlregress.remedy import Message
+from xlregress.terms import Factor, Term
 from xlregress.variables import Floats, Indexes
 
 ALPHA = 0.01  # shared among the predictors
@@ -158,17 +159,16 @@ def _is_real(
     return f_tail(robust_f, width, after.df) < ROBUST_ALPHA
 
 
-def _remedy(evidence: Evidence, bend: _Bend) -> str:
+def _remedy(evidence: Evidence, bend: _Bend) -> Message:
     log_helps = evidence.log_beats(bend.straightened.sse)
+    use_log = ("Fit percentage changes with ", evidence.log_remedy)
     if not bend.factor:
         if log_helps:
-            return f"Fit percentage changes with {evidence.log_option}."
-        return f"Try an interaction: add {option('--x', _strongest_pair(evidence))}."
-    new, old = option("--x", str(bend.factor)), _superseded(evidence, bend.factor, bend)
-    change = f"use {new} in place of {option('--x', str(old))}" if old else f"add {new}"
-    if log_helps:
-        return f"Fit percentage changes with {evidence.log_option}, or {change}."
-    return sentence(change)
+            return (*use_log, ".")
+        return ("Try an interaction: add ", added_term(_strongest_pair(evidence)), ".")
+    old = _superseded(evidence, bend.factor, bend)
+    verb, new = "use " if old else "add ", added_term((bend.factor,), old)
+    return (*use_log, ", or ", verb, new, ".") if log_helps else (verb.capitalize(), new, ".")
 
 
 def _superseded(evidence: Evidence, new: Factor, bend: _Bend) -> Factor | None:
@@ -191,7 +191,7 @@ def _superseded(evidence: Evidence, new: Factor, bend: _Bend) -> Factor | None:
     return None
 
 
-def _strongest_pair(evidence: Evidence) -> str:
+def _strongest_pair(evidence: Evidence) -> Term:
     fit, strength = evidence.fit, dict[str, tuple[float, Factor]]()
     centred = fit.solution.triangle[int(fit.problem.intercept) :]
     for term, at in fit.positions.items():
@@ -202,4 +202,4 @@ def _strongest_pair(evidence: Evidence) -> str:
     present = {frozenset(term) for term in fit.problem.terms}
     pairs = ((a, b) for index, b in enumerate(ranked) for a in ranked[:index])
     pair = next((pair for pair in pairs if frozenset(pair) not in present), ranked[:3])
-    return "*".join(map(str, pair))
+    return tuple(pair)

@@ -1,8 +1,10 @@
 """Fits whose residuals say nothing about the model."""
 
+from xlregress.checks.phrases import LEAVE_IT_OUT, or_fewer_predictors
 from xlregress.finding import Finding
 from xlregress.model.fit import Fit
 from xlregress.model.pieces import level_counts
+from xlregress.remedy import Message, Remedy
 from xlregress.wording import counted
 
 
@@ -14,7 +16,12 @@ def check_degenerate(fit: Fit) -> Finding | None:
             "Gradient descent has not converged.",
             "It stopped short of the best fit, so there are no p-values, intervals or checks of "
             "the errors.",
-            "Raise --iterations, or use --solver qr for the exact answer.",
+            (
+                Remedy("Raise the number of iterations", "iterations"),
+                ", or use ",
+                Remedy("least squares", "solver", "qr"),
+                " for the exact answer.",
+            ),
         )
     if not fit.df_residual:
         return Finding(
@@ -34,16 +41,16 @@ def check_degenerate(fit: Fit) -> Finding | None:
             "row.",
             "Standard errors are 0 and there are no p-values. Measured data rarely does this; "
             "a column worked out by a formula does.",
-            "If a predictor is worked out from the target, leave it out of --x.",
+            ("If a predictor is worked out from the target, ", LEAVE_IT_OUT, "."),
         )
     return None
 
 
-def _how_to_gain_freedom(fit: Fit) -> str:
+def _how_to_gain_freedom(fit: Fit) -> Message:
     for each in fit.problem.predictors:
         if each.kind == "category" and len(level_counts(each)) == fit.n:
             return (
                 f'"{each.name}" was read as categories, and each row has its own. For a trend, '
                 "give it as numbers or as dates such as Jan 2024."
             )
-    return "Add rows" + (", or name fewer predictors with --x." if fit.problem.terms[1:] else ".")
+    return ("Add rows", *or_fewer_predictors(fit))

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from xlregress.checks.phrases import option
 from xlregress.model.fit import Fit
 from xlregress.model.inference import Coefficients, coefficients
 from xlregress.model.pieces import as_levels, is_discrete
+from xlregress.remedy import Remedy
 from xlregress.variables import Floats, Indexes, Variable
 
 
@@ -86,8 +86,8 @@ class Evidence:
         return logged is not None and bool(logged @ logged < sse)
 
     @property
-    def log_option(self) -> str:
-        return option("--y", f"log({self.target})")
+    def log_remedy(self) -> Remedy:
+        return Remedy(f"the log of {self.target}", "y", f"log({self.target})")
 
 
 def unit_length(values: Floats, out: Floats | None = None) -> Floats:

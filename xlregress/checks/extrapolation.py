@@ -24,10 +24,10 @@ MOST_DESCRIBED = 3
 
 @dataclass(frozen=True, eq=False)
 class NewCases:
-    """Rows with a blank target, then each --predict."""
+    """Rows with a blank target, then each case that was typed in."""
 
     variables: Variables
-    rows: Sequence[int | None]  # None for a --predict
+    rows: Sequence[int | None]  # None for a case that was typed in
     predictions: Predictions
 
     @property
@@ -38,11 +38,11 @@ class NewCases:
         return tuple(row for case in cases.tolist() if (row := self.rows[case]) is not None)
 
     def named(self, cases: Indexes) -> str:
-        """'rows 7 and 9 and 1 case given with --predict'."""
+        """'rows 7 and 9 and 1 typed-in case'."""
         rows = self.row_numbers(cases)
         typed = len(cases) - len(rows)
         parts = [row_list(rows)] if rows else []
-        return listed(parts + [f"{counted(typed, 'case')} given with --predict"] * bool(typed))
+        return listed([*parts, counted(typed, "typed-in case")] if typed else parts)
 
 
 def check_extrapolation(evidence: Evidence, new: NewCases) -> Finding | None:

@@ -4,11 +4,12 @@ import numpy as np
 
 from xlregress.checks.conclusions import without_rows
 from xlregress.checks.evidence import Evidence
-from xlregress.checks.phrases import row_list, sentence
+from xlregress.checks.phrases import FIT_WITHOUT_A_ROW, row_list, sentence
 from xlregress.checks.rare_level import in_rare_level
 from xlregress.checks.residuals import Residuals
 from xlregress.finding import Finding, Severity
 from xlregress.model.distributions import t_two_sided
+from xlregress.remedy import sentences
 from xlregress.variables import Indexes
 
 HIGH_LEVERAGE = 2.0  # times the average
@@ -66,8 +67,10 @@ def _finding(evidence: Evidence, positions: Indexes, at_worst: Severity) -> Find
         if verdict.changes
         else sentence(f"{subject} {'has' if one else 'have'} an unusually strong pull on the fit"),
         sentence(f"{unusual} in {row_list(rows)}") + f" {verdict.text}",
-        f"Check {'that row' if one else 'those rows'}, and add more like "
-        f"{'it' if one else 'them'} if you can. To fit without a row, hide it and use "
-        "--visible-only.",
+        sentences(
+            f"Check {'that row' if one else 'those rows'}, and add more like "
+            f"{'it' if one else 'them'} if you can.",
+            FIT_WITHOUT_A_ROW,
+        ),
         rows,
     )

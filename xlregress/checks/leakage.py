@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from xlregress.checks.evidence import Evidence, unit_length
+from xlregress.checks.phrases import LEAVE_IT_OUT
 from xlregress.finding import Finding
 from xlregress.formats import rounded
 from xlregress.model.distributions import f_tail
@@ -47,8 +48,11 @@ def check_leakage(evidence: Evidence) -> Finding | None:
         "warning",
         f'"{suspect.name}" looks like "{evidence.target}" in disguise.',
         f"{sign} If so, the close fit is an illusion and the other effects mean nothing.",
-        f'If "{suspect.name}" is worked out from the target, or known only after it, leave it out '
-        "of --x.",
+        (
+            f'If "{suspect.name}" is worked out from the target, or known only after it, ',
+            LEAVE_IT_OUT,
+            ".",
+        ),
     )
 
 

@@ -7,6 +7,7 @@ from xlregress.checks.phrases import percent
 from xlregress.checks.residuals import Residuals
 from xlregress.finding import Finding
 from xlregress.model.distributions import f_tail
+from xlregress.remedy import Remedy
 
 ALPHA = 0.01
 LEAST_SHARE = 0.05  # of the squared error, that an intercept must remove
@@ -31,6 +32,6 @@ def check_intercept(evidence: Evidence, residuals: Residuals) -> tuple[Finding |
         "The model is forced through zero, and the data does not point there.",
         f"That distorts the slopes. An intercept would remove {percent(share)} of the squared "
         "error.",
-        "Leave out --no-intercept.",
+        (Remedy("Put the intercept back", "intercept", True), "."),
     )
     return finding, freed

@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from xlregress.checks.evidence import Evidence, unit_length
+from xlregress.checks.phrases import robust_errors
 from xlregress.finding import Finding
+from xlregress.remedy import sentences
 from xlregress.variables import Floats
 
 LEAST_SKEW = 0.8
@@ -47,7 +49,7 @@ def check_shape(evidence: Evidence, errors: Floats) -> Finding | None:
         "warning" if lopsided and (abs(skew) > STRONG_SKEW or not ample) else "note",
         headline,
         f"Prediction intervals are only rough: {misses}. {p_values}",
-        f"Fit percentage changes with {evidence.log_option}."
+        ("Fit percentage changes with ", evidence.log_remedy, ".")
         if log_helps
         else "Look for a missing predictor that sets the large misses apart.",
     )
@@ -82,8 +84,12 @@ def two_valued(evidence: Evidence) -> Finding | None:
         f'"{evidence.target}" takes only two values, so the errors cannot follow a bell curve.',
         "Read a prediction as a rough chance of the higher value, and ignore its prediction "
         "interval.",
-        ("" if evidence.fit.covariance.method else "Use --robust hc3 for the p-values. ")
-        + "Logistic regression, which xlregress does not offer, suits such a target better.",
+        sentences(
+            ""
+            if evidence.fit.covariance.method
+            else ("Use ", robust_errors("hc3"), " for the p-values."),
+            "Logistic regression, which xlregress does not offer, suits such a target better.",
+        ),
     )
 
 

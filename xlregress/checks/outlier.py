@@ -6,11 +6,12 @@ import numpy as np
 
 from xlregress.checks.conclusions import delete, without_rows
 from xlregress.checks.evidence import Evidence
-from xlregress.checks.phrases import percent, row_list
+from xlregress.checks.phrases import FIT_WITHOUT_A_ROW, percent, row_list
 from xlregress.checks.residuals import Residuals
 from xlregress.finding import Finding
 from xlregress.formats import as_typed
 from xlregress.model.distributions import normal_quantiles, t_two_sided
+from xlregress.remedy import sentences
 from xlregress.variables import Floats, Indexes
 
 ALPHA = 0.015  # shared among the rows
@@ -74,7 +75,9 @@ def describe_outliers(evidence: Evidence, outliers: Indexes, long_tailed: bool) 
         "warning" if verdict.changes or share >= least else "note",
         f"{'One row lies' if one else 'Some rows lie'} far from the pattern of the rest.",
         f"{detail} {percent(share)} of the squared error. {verdict.text}",
-        f"Check {'it' if one else 'them'} for a typing slip or a special case. To fit without a "
-        "row, hide it and use --visible-only.",
+        sentences(
+            f"Check {'it' if one else 'them'} for a typing slip or a special case.",
+            FIT_WITHOUT_A_ROW,
+        ),
         rows,
     )

@@ -1,19 +1,48 @@
 """Wording that the checks share."""
 
-import re
-import shlex
 from collections.abc import Sequence
 
 from xlregress.formats import SMALLEST_P, rounded
+from xlregress.model.fit import Fit
+from xlregress.remedy import Parts, Remedy
+from xlregress.spec import Robust
+from xlregress.terms import SEASONS, Factor, Term
 from xlregress.wording import listed
 
+LEAVE_IT_OUT = Remedy("leave it out of the predictors", "x")
+FIT_WITHOUT_A_ROW = (
+    "To fit without a row, hide it in the sheet and ",
+    Remedy("use the visible rows only", "visible_only", True),
+    ".",
+)
 
-def option(flag: str, value: str) -> str:
-    """An option as it can be pasted into a shell."""
-    if re.fullmatch(r"\w[\w./]*", value):
-        return f"{flag} {value}"
-    live_in_double_quotes = re.search(r'["`!\\]|\$[^ )]|\$$', value)
-    return f"{flag} {shlex.quote(value)}" if live_in_double_quotes else f'{flag} "{value}"'
+
+def or_fewer_predictors(fit: Fit) -> Parts:
+    """The end of a sentence that asks for more rows."""
+    several = len(fit.problem.terms) > 1
+    return (", or ", Remedy("choose fewer predictors", "x"), ".") if several else (".",)
+
+
+def robust_errors(robust: Robust) -> Remedy:
+    kind = "Newey-West" if robust == "hac" else "robust"
+    return Remedy(f"{kind} standard errors", "robust", robust)
+
+
+def added_term(term: Term, instead: Factor | None = None) -> Remedy:
+    words = " × ".join(map(_in_words, term))
+    value = "*".join(map(str, term))
+    if instead is None:
+        return Remedy(words, "x", value)
+    shape = "the present curve" if instead.function else "the straight line"
+    return Remedy(f"{words} in place of {shape}", "x", value, str(instead))
+
+
+def _in_words(factor: Factor) -> str:
+    if factor.function == "poly":
+        return f"a curve of degree {factor.degree} in {factor.column}"
+    if factor.function in (*SEASONS, "log"):
+        return f"the {factor.function} of {factor.column}"
+    return str(factor)
 
 
 def row_list(rows: Sequence[int]) -> str:

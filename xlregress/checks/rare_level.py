@@ -3,9 +3,9 @@
 import numpy as np
 
 from xlregress.checks.evidence import Evidence
-from xlregress.checks.phrases import option
 from xlregress.finding import Finding
 from xlregress.model.pieces import as_levels, level_counts
+from xlregress.remedy import Message, Remedy, sentences
 from xlregress.variables import Indexes, Mask, Variable, Variables
 from xlregress.wording import counted, listed, quoted
 
@@ -57,16 +57,16 @@ def check_rare_levels(evidence: Evidence, cases: Variables, predicted: Indexes) 
     lone_reference = any(
         rare[each][str(fit.design.levels[each][0].level)] == 1 for each in references
     )
+    advice: Message = "Merge rare levels into larger ones in the sheet."
     if references:
-        counts = level_counts(evidence.categories[str(references[0])])
-        commonest = option(
-            "--reference", f"{references[0].column}={max(counts, key=counts.__getitem__)}"
-        )
         detail += (
             f" In {quoted(map(str, references), 4)} the coefficients compare every other level "
-            f"with a rare one, which {commonest} {'and the like ' * bool(references[1:])}"
-            "would avoid."
+            "with a rare one."
         )
+        counts = {each.column: level_counts(evidence.categories[str(each)]) for each in references}
+        commonest = {column: max(each, key=each.__getitem__) for column, each in counts.items()}
+        rebase = Remedy("Compare with the commonest level", "reference", commonest)
+        advice = sentences(advice, (rebase, " rather than a rare one."))
     if resting := int(in_rare_level(evidence, cases, predicted).sum()):
         detail += f" {counted(resting, 'prediction rests', 'predictions rest')} on a rare level."
     return Finding(
@@ -74,7 +74,7 @@ def check_rare_levels(evidence: Evidence, cases: Variables, predicted: Indexes) 
         "warning" if resting or (lone_reference and fit.n >= AMPLE_ROWS) else "note",
         f"Some levels of {quoted(map(str, rare), 4)} have very few rows.",
         detail,
-        "Merge rare levels into larger ones in the sheet.",
+        advice,
         evidence.row_numbers(
             np.flatnonzero(in_rare_level(evidence, fit.problem.variables, np.arange(fit.n)))
         ),

@@ -1,5 +1,6 @@
 """Too little data: too few rows, or too few clusters."""
 
+from xlregress.checks.phrases import or_fewer_predictors
 from xlregress.finding import Finding
 from xlregress.model.fit import Fit
 from xlregress.wording import counted
@@ -24,8 +25,10 @@ def check_size(fit: Fit) -> Finding | None:
         f"There are {'very ' if severe else ''}few rows for a model of this size.",
         f"With {counted(fit.n, 'row')} for {counted(fit.rank, 'coefficient')}, pure chance would "
         f"give an R² of about {by_chance:.2f}, and the other checks can miss real faults.",
-        f"Aim for {2 * ROWS_PER_COEFFICIENT * fit.rank:,} rows or more"
-        + (", or name fewer predictors with --x." if len(fit.problem.terms) > 1 else "."),
+        (
+            f"Aim for {2 * ROWS_PER_COEFFICIENT * fit.rank:,} rows or more",
+            *or_fewer_predictors(fit),
+        ),
     )
 
 

@@ -6,9 +6,11 @@ import numpy as np
 
 from xlregress.checks.conclusions import with_robust_errors
 from xlregress.checks.evidence import Evidence, unit_length
-from xlregress.checks.phrases import option, times
+from xlregress.checks.phrases import robust_errors, times
 from xlregress.finding import Finding
+from xlregress.formula import Weighting
 from xlregress.model.distributions import f_tail
+from xlregress.remedy import Remedy, sentences
 from xlregress.spec import Robust
 from xlregress.variables import Floats, Mask, Variable
 
@@ -134,9 +136,11 @@ def describe_spread(evidence: Evidence, spread: Spread, robust: Robust) -> Findi
         f"Errors are about {spread.comparison}, so prediction intervals are too narrow for some "
         "cases and too wide for others. "
     )
-    remedies = [] if mended else [f"Use --robust {robust} for p-values that allow for it."]
-    if evener := _evening_option(evidence, spread):
-        remedies.append(f"To even out the errors, use {evener}.")
+    evener = _evening_remedy(evidence, spread)
+    advice = sentences(
+        "" if mended else ("Use ", robust_errors(robust), " for p-values that allow for it."),
+        ("To even out the errors, use ", evener, ".") if evener else "",
+    )
     return Finding(
         "unequal_variance",
         "note" if mended else "warning",
@@ -147,23 +151,24 @@ def describe_spread(evidence: Evidence, spread: Spread, robust: Robust) -> Findi
             if mended
             else with_robust_errors(evidence, robust).text
         ),
-        " ".join(remedies),
+        advice,
     )
 
 
-def _evening_option(evidence: Evidence, spread: Spread) -> str | None:
+def _evening_remedy(evidence: Evidence, spread: Spread) -> Remedy | None:
     """An option under which the errors would no longer grow much along the same axis."""
     fit = evidence.fit
     if spread.axis is None or fit.problem.weights is not None:
         return None
     trials = {}
     if evidence.logged_residuals is not None and evidence.log_beats(fit.sse):
-        trials[evidence.log_option] = evidence.logged_residuals
+        trials[evidence.log_remedy] = evidence.logged_residuals
     variable = fit.problem.variables.get(spread.name or "")
     if variable and variable.kind == "number" and variable.values.min() > 0:
-        trials[option("--weights", f"1/{variable.name}")] = fit.residuals / variable.values**0.5
-        trials[option("--weights", f"1/{variable.name}^2")] = fit.residuals / variable.values
+        for power, words in ((-1, f"1/{variable.name}"), (-2, f"1/{variable.name}²")):
+            weights = Remedy(f"weights of {words}", "weights", str(Weighting(variable.name, power)))
+            trials[weights] = fit.residuals / variable.values ** (-power / 2)
     axis = spread.axis
-    left = {text: abs(axis @ unit_length(np.abs(errors))) for text, errors in trials.items()}
+    left = {each: abs(axis @ unit_length(np.abs(errors))) for each, errors in trials.items()}
     enough = abs(axis @ unit_length(np.abs(fit.residuals))) / 2
-    return min((text for text in left if left[text] < enough), key=left.__getitem__, default=None)
+    return min((each for each in left if left[each] < enough), key=left.__getitem__, default=None)

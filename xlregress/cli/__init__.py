@@ -10,6 +10,8 @@ from importlib import import_module
 import click
 
 from xlregress.errors import UsageError, XlregressError
+from xlregress.options import flag
+from xlregress.remedy import worded
 from xlregress.version import __version__
 from xlregress.wording import one_line
 
@@ -32,7 +34,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except XlregressError as error:
-            click.echo(f"Error: {one_line(str(error))}", err=True)
+            click.echo(f"Error: {one_line(worded(error.message, flag))}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from xlregress.cli.options import fit_options, read_options
+from xlregress.options import flag
 from xlregress.sources.opening import open_source
 from xlregress.wording import one_line
 
@@ -41,7 +42,7 @@ def command(file: Path, **options: Any) -> None:
         click.echo(json.dumps({"schema": 1, "files": names, **result.to_dict()}))
         return
     click.echo(
-        render_terminal(result.report(), min(100, shutil.get_terminal_size().columns)) + "\n"
+        render_terminal(result.report(), flag, min(100, shutil.get_terminal_size().columns)) + "\n"
     )
     for path in filter(None, paths.values()):
         click.echo(one_line(f"Wrote {path}"))

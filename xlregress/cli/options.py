@@ -3,18 +3,43 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import click
+from msgspec import inspect
 
 from xlregress.errors import UsageError
-from xlregress.spec import Branding, DateOrder, Decimal, Robust, Solver, Spec, checked
+from xlregress.options import OPTIONS, Option
+from xlregress.spec import Branding, Spec, checked
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-def _choice(kind: object) -> click.Choice[str]:
-    return click.Choice(get_args(kind), case_sensitive=False)
+def _model_option(option: Option, required: bool) -> Callable[[_Command], _Command]:
+    """Each is None or empty where it was not given, so that Spec's own defaults apply."""
+    item, about = option.item, option.about
+    if isinstance(item, inspect.BoolType):
+        both = f"{option.flag}/--no-{option.flag[2:]}"
+        if option.default is None:
+            return click.option(both, default=None, help=about.help)
+        return click.option(
+            option.flag, option.name, flag_value=not option.default, default=None, help=about.help
+        )
+    repeats = option.is_list or isinstance(item, inspect.DictType)
+    help = f"{about.help} Repeatable." if repeats else about.help
+    if isinstance(option.default, str | float):
+        help += f"  [default: {option.default}]"
+    kind: Any = {inspect.FloatType: float, inspect.IntType: int}.get(type(item), str)
+    if isinstance(item, inspect.LiteralType):
+        kind = click.Choice(item.values, case_sensitive=False)
+    return click.option(
+        option.flag,
+        metavar=about.metavar,
+        help=help,
+        type=kind,
+        multiple=repeats,
+        required=required,
+    )
 
 
 def _options(y_required: bool) -> list[Callable[[_Command], _Command]]:
@@ -28,37 +53,7 @@ def _options(y_required: bool) -> list[Callable[[_Command], _Command]]:
         return click.option(*names, is_flag=True, help=help)
 
     return [
-        value("--y", "COLUMN", "The column to predict, or log(COLUMN).", required=y_required),
-        values(
-            "--x",
-            "TERM",
-            "A column, log(c), sqrt(c), poly(c, 3), month(c), quarter(c), "
-            "weekday(c), a:b or a*b. By default, every usable column.",
-        ),
-        value("--sheet", "NAME", "The sheet that holds the data."),
-        value("--range", "RANGE", "A1:D99, an Excel Table or a defined name."),
-        click.option(
-            "--header/--no-header", default=None, help="Whether the first row is a header."
-        ),
-        flag("--visible-only", help="Leave out hidden and filtered rows."),
-        click.option("--decimal", type=_choice(Decimal), help="The decimal mark of typed numbers."),
-        click.option("--date-order", type=_choice(DateOrder), help="How to read 03/04/2025."),
-        values("--categorical", "COLUMN", "Treat a column as categories."),
-        values("--reference", "COLUMN=LEVEL", "The level that others are compared with."),
-        flag("--no-intercept", help="Fit through the origin."),
-        value("--confidence", "LEVEL", "Of the intervals.  [default: 0.95]", type=float),
-        values("--predict", "COLUMN=VALUE,...", "A new case to predict."),
-        value("--weights", "COLUMN", "A column of weights, or 1/COLUMN or 1/COLUMN^2."),
-        click.option("--robust", type=_choice(Robust), help="Robust standard errors."),
-        value("--cluster", "COLUMN", "Cluster the standard errors."),
-        value("--by", "COLUMN", "Fit each group on its own."),
-        values("--compare", '"TERM + TERM"', "Another model to fit to the same rows."),
-        values("--inverse", "Y_VALUE", "Find the x that goes with this y.", type=float),
-        flag("--toolpak", help="Add a sheet in the Analysis ToolPak's layout."),
-        click.option("--solver", type=_choice(Solver), help="How to fit.  [default: qr]"),
-        value("--learning-rate", "R", "The step of gradient descent.", type=float),
-        value("--iterations", "N", "Run gradient descent for exactly this long.", type=int),
-        flag("--no-scaling", help="Run gradient descent on the columns as they are."),
+        *(_model_option(each, y_required and each.name == "y") for each in OPTIONS.values()),
         values("--email", "ADDRESS", "Write an email draft to this address."),
         flag("--with-rows", help="Let the email hold single rows and your sheets."),
         flag("--send", help="Send the email as well."),
@@ -111,9 +106,8 @@ class Invocation:
 
 def read_options(options: Mapping[str, Any]) -> Invocation:
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    model = {name: given[name] for name in Spec.__struct_fields__ if name in given}
+    model = {name: given[name] for name in OPTIONS if name in given}
     model["reference"] = dict(map(_reference, options["reference"]))
-    model |= {"intercept": not options["no_intercept"], "scaling": not options["no_scaling"]}
     spec = checked({"y": "", **model}, Spec)
     if "y" not in model and spec != Spec(y=""):
         raise UsageError("The options of a model need --y, the column to predict.")

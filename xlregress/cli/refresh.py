@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from xlregress.batch.outcome import Task
+from xlregress.options import flag
 from xlregress.wording import one_line
 
 _KINDS = {".xlsx": "workbook", ".xlsm": "workbook", ".html": "html"}
@@ -48,7 +49,9 @@ def command(workbook: Path, out: Path | None, as_json: bool) -> None:
         click.echo(json.dumps(printed))
         return
     for fit in fits:
-        click.echo(render_terminal(fit.result.report(), min(100, get_terminal_size().columns)))
+        click.echo(
+            render_terminal(fit.result.report(), flag, min(100, get_terminal_size().columns))
+        )
         for line in ("", "Since the last run:", *(f"- {line}" for line in fit.lines), ""):
             click.echo(one_line(line).replace(MINUS, "-"))
     for path in paths:

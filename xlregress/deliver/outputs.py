@@ -13,6 +13,7 @@ from typing import Self
 from xlregress.data.dataset import Origin
 from xlregress.deliver.stamp import Chunk, read_untouched, stamped
 from xlregress.errors import DeliveryError
+from xlregress.remedy import Remedy
 from xlregress.spec import Spec
 from xlregress.terms import match_key
 
@@ -82,8 +83,9 @@ def write_set(
     except OSError as error:
         cause = "it is a file" if folder.is_file() else error.strerror or error
         raise DeliveryError(
-            f'The results cannot be written to the folder "{folder}": {cause}. '
-            "Choose another folder with --out."
+            f'The results cannot be written to the folder "{folder}": {cause}. ',
+            Remedy("Choose another folder", "out"),
+            ".",
         ) from None
     finally:
         _remove(staged.values())
@@ -163,7 +165,9 @@ class _Slot:
         except PermissionError:
             raise DeliveryError(
                 f'"{path}" cannot be replaced: it is open in Excel or another program, or is '
-                "read-only. Close it and run again, or choose another folder with --out."
+                "read-only. Close it and run again, or ",
+                Remedy("choose another folder", "out"),
+                ".",
             ) from None
         return True
 

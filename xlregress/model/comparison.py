@@ -49,7 +49,8 @@ def _fit_rival(main: Fit, terms: tuple[Term, ...]) -> Fit:
     try:
         return fit_model(replace(main.problem, terms=terms))
     except DataError as error:
-        raise DataError(f'The compared model "{_name(terms)}" cannot be fitted. {error}') from None
+        start = f'The compared model "{_name(terms)}" cannot be fitted. '
+        raise DataError(start, *error.message) from None
 
 
 def _nested_test(one: Fit, other: Fit) -> FTest | None:

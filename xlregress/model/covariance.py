@@ -9,6 +9,7 @@ from xlregress.errors import DataError
 from xlregress.model.distributions import t_multiplier
 from xlregress.model.least_squares import Solution, triangle_of
 from xlregress.model.problem import Problem
+from xlregress.remedy import Remedy
 from xlregress.variables import Floats
 
 
@@ -61,7 +62,9 @@ def _cluster_sums(scores: Floats, problem: Problem, column: str) -> Floats:
     labels, members = np.unique(problem.variables[column].values, return_inverse=True)
     if len(labels) < 2:
         raise DataError(
-            f'"{column}" has one value in all fitted rows, and --cluster needs two or more.'
+            f'"{column}" has one value in all fitted rows, and ',
+            Remedy("clustered errors", "cluster"),
+            " need two or more.",
         )
     return np.column_stack([np.bincount(members, weights=each) for each in scores.T])
 

@@ -13,6 +13,7 @@ from xlregress.model.design import Design, build_design
 from xlregress.model.double_double import Pair
 from xlregress.model.least_squares import Solution, solve
 from xlregress.model.problem import Problem
+from xlregress.remedy import Remedy
 from xlregress.terms import Term
 from xlregress.variables import Floats, Indexes
 from xlregress.wording import counted
@@ -179,7 +180,9 @@ def fit_model(problem: Problem) -> Fit:
     if len(solution.kept) == rows < len(design.columns):
         raise DataError(
             f"There are too few rows: the model has {len(design.columns):,} coefficients and only "
-            f"{counted(rows, 'complete row')}. Add rows, or name fewer predictors with --x."
+            f"{counted(rows, 'complete row')}. Add rows, or ",
+            Remedy("choose fewer predictors", "x"),
+            ".",
         )
     return Fit(problem, design, y, root_weights, solution)
 

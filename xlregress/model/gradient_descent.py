@@ -12,6 +12,7 @@ from xlregress.errors import DataError
 from xlregress.model.design import DesignColumn
 from xlregress.model.fit import Fit
 from xlregress.model.pieces import Piece
+from xlregress.remedy import Remedy
 from xlregress.variables import Floats
 
 AGREES = 1e-6
@@ -50,10 +51,13 @@ def descend(exact: Fit, rate: float | None, iterations: int | None, scaling: boo
     pull = scaled.T @ (exact.y * exact.root_weights) / exact.n
     flattest, steepest = np.linalg.eigvalsh(curvature)[[0, -1]]
     if rate and rate * steepest >= 2:
+        safe = float(f"{1 / steepest:.1g}")
         raise DataError(
             f"Gradient descent diverges at a learning rate of {rate:g}: each step overshoots and "
-            f"the cost grows. Try --learning-rate {1 / steepest:.1g}"
-            + ("." if scaling else ", or leave out --no-scaling.")
+            "the cost grows. Try ",
+            Remedy(f"a learning rate of {safe:g}", "learning_rate", safe),
+            *(() if scaling else (", or ", Remedy("scale the columns", "scaling", True))),
+            ".",
         )
     momentum = rate is None and steepest > _MOMENTUM_ABOVE * flattest
     rate = rate or float((1 if momentum else 0.5) / steepest)

@@ -9,6 +9,7 @@ import numpy as np
 from xlregress.errors import DataError
 from xlregress.model.fit import Fit
 from xlregress.model.prediction import Predictions, predict
+from xlregress.remedy import Remedy
 from xlregress.variables import Floats, Mask
 
 
@@ -28,7 +29,10 @@ def invert(fit: Fit, y: float) -> list[Inverse]:
     predictor, *others = fit.problem.predictors
     if others or fit.design.levels:
         raise DataError(
-            "--inverse needs a model with one predictor, a number or a date. Name it with --x."
+            Remedy("Reading a value back", "inverse"),
+            " needs a model with one predictor, a number or a date. ",
+            Remedy("Choose that predictor alone", "x"),
+            ".",
         )
 
     def at(x: Floats) -> Predictions:

@@ -76,8 +76,9 @@ def refit(source: Source, stored: StoredModel, branding: Branding) -> tuple[Resu
         return run_on(found.table, found.spec, branding), found
     except (DataError, UsageError) as error:
         raise DataError(
-            f'The model saved on the sheet "{stored.summary}" cannot be run. {error} '
-            "To drop the model, delete that sheet."
+            f'The model saved on the sheet "{stored.summary}" cannot be run. ',
+            *error.message,
+            " To drop the model, delete that sheet.",
         ) from None
 
 

@@ -4,6 +4,11 @@ import textwrap
 from unicodedata import east_asian_width
 
 from xlregress.formats import MINUS
+from xlregress.remedy import (
+    Hint,
+    Remedy,
+    worded,
+)
 from xlregress.report.parts import Report, Table
 from xlregress.wording import listed, one_line
 
@@ -15,7 +20,7 @@ _LONGEST_EQUATION = 300
 _TABLES = {"groups": 6, "coefficients": 5, "predictions": 9, "inverse": 5, "comparison": 8}
 
 
-def render_terminal(report: Report, width: int = 100) -> str:
+def render_terminal(report: Report, hint: Hint, width: int = 100) -> str:
     def paragraph(text: str, bullet: str = "") -> str:
         wrapper = textwrap.TextWrapper(width, bullet, " " * len(bullet), break_on_hyphens=False)
         return wrapper.fill(one_line(text))
@@ -29,9 +34,10 @@ def render_terminal(report: Report, width: int = 100) -> str:
         _measures(report),
         *(_table(table, _TABLES[table.key]) for table in _tables(report)),
         "\n".join(
-            paragraph(f"{f.severity.capitalize()}: {f.message}", "- ") for f in report.findings
+            paragraph(f"{f.severity.capitalize()}: {worded(f.message, hint)}", "- ")
+            for f in report.findings
         ),
-        "\n".join(map(paragraph, _account(report))),
+        "\n".join(map(paragraph, _account(report, hint))),
     ]
     # Not every console has the typographic minus, and a "?" in its place would hide the sign.
     return "\n\n".join(filter(None, blocks)).replace(MINUS, "-")
@@ -68,7 +74,7 @@ def _table(table: Table, most_columns: int) -> str:
     return "\n".join(lines)
 
 
-def _account(report: Report) -> list[str]:
+def _account(report: Report, hint: Hint) -> list[str]:
     lines = [f"Rows: {dict(report.provenance)['Rows']}."]
     if excluded := report.table("excluded"):
         reasons = excluded.columns[-1]
@@ -77,5 +83,6 @@ def _account(report: Report) -> list[str]:
     if skipped := report.table("skipped"):
         names, reasons = skipped.columns
         pairs = (f"{names.text_at(row)} ({reasons.text_at(row)})" for row in range(len(skipped)))
-        lines.append(f"Columns not used: {listed(pairs, _MOST_LINES)}.")
+        use = worded(("To use one, ", Remedy("name it as a predictor", "x"), "."), hint)
+        lines.append(f"Columns not used: {listed(pairs, _MOST_LINES)}. {use}")
     return lines

@@ -9,6 +9,7 @@ import numpy as np
 from xlregress.analysis import Study
 from xlregress.errors import DataError
 from xlregress.finding import Finding
+from xlregress.remedy import Remedy
 from xlregress.report import groups
 from xlregress.report.answer import answer_of, figures_of, verdict_of
 from xlregress.report.descent import descent_charts, descent_tables
@@ -42,7 +43,9 @@ def views_of(study: Study, shareable: bool = False) -> list[View]:
         return large_enough
     raise DataError(
         f"Every group has fewer than {FEWEST_ROWS} rows, so any summary would describe single "
-        "rows. Add --with-rows to share it all the same."
+        "rows. To share it all the same, ",
+        Remedy("let the email hold rows", "with_rows", True),
+        ".",
     )
 
 

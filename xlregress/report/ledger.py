@@ -25,7 +25,9 @@ def ledger_tables(ledger: Ledger, shareable: bool) -> list[Table]:
     ]
     tables = [
         Table("ledger", "notes", "Every row accounted for", totals),
-        Table("skipped", "notes", "Columns not used", skipped, "Name a column with --x to use it."),
+        Table(
+            "skipped", "notes", "Columns not used", skipped, "To use one, name it as a predictor."
+        ),
         _conversions(ledger, shareable),
     ]
     if shareable or len(ledger.excluded) > _FEW:

@@ -12,6 +12,7 @@ from xlregress.model.gradient_descent import Descent
 from xlregress.model.inference import FitStatistics
 from xlregress.model.inverse import Inverse
 from xlregress.model.validation import OutOfSample
+from xlregress.remedy import Remedy, remedies_in, worded
 from xlregress.report.equation import equation_of
 from xlregress.report.statistics import alias_text
 from xlregress.report.view import View
@@ -61,6 +62,7 @@ class Remark(Struct, frozen=True):
     severity: Severity
     message: str
     rows: list[int]
+    remedies: list[Remedy]
 
 
 class DescentRun(Struct, frozen=True):
@@ -120,7 +122,13 @@ def model_of(study: Study, view: View) -> Model:
         descent=_descent(descent) if descent else None,
         excluded=_excluded_rows(excluded),
         findings=[
-            Remark(each.code, each.severity, each.message, list(each.rows))
+            Remark(
+                each.code,
+                each.severity,
+                worded(each.message),
+                list(each.rows),
+                remedies_in(each.advice),
+            )
             for each in (*analysis.card.findings, *study.ledger.findings)
         ],
     )
@@ -140,7 +148,7 @@ def account_of(study: Study) -> dict[str, object]:
         "skipped": ledger.skipped,
         "conversions": ledger.conversions,
         "unfitted_groups": [
-            {"group": each.group, "n": len(each.complete), "reason": each.reason}
+            {"group": each.group, "n": len(each.complete), "reason": worded(each.reason)}
             for each in study.unfitted
         ],
         "excluded_outside_models": _excluded_rows(_outside_models(study)),

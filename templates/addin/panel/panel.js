@@ -77,9 +77,10 @@ function end(why) {
   byId("ended").showModal();
 }
 
-function applyFix({ changes, column, rereads }) {
+function applyFix({ changes, picks, rereads }) {
   const { choices } = state;
-  Object.assign(column === null ? choices : choices.picks.find((pick) => pick.name === column), changes);
+  Object.assign(choices, changes);
+  for (const [name, own] of Object.entries(picks)) Object.assign(choices.picks.find((pick) => pick.name === name), own);
   byId("preview").focus({ preventScroll: true });
   changed(rereads ? "read" : "sketch");
 }
@@ -108,11 +109,11 @@ document.addEventListener("choices", ({ detail: need }) => {
   requests.refresh(need);
 });
 document.addEventListener("click", (event) => {
-  const { fix, control } = event.target.dataset;
+  const { fix, control, pointsAt } = event.target.dataset;
   if (fix) applyFix(JSON.parse(fix));
-  if (control) {
+  if (control || pointsAt) {
     event.preventDefault();
-    reveal(byId(control));
+    reveal(document.querySelector(`[data-option~="${pointsAt}"]`) ?? byId(control ?? pointsAt));
   }
 });
 bindSettings();

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from xlregress.addin.panel.advice import Adviser
 from xlregress.api import Result
+from xlregress.remedy import Message
 from xlregress.render.svg import render_svg
 from xlregress.render.templates import render
 from xlregress.report.build import views_of
@@ -39,15 +40,15 @@ def preview_of(result: Result, adviser: Adviser, width: int) -> Preview:
         charts=[(chart, render_svg(chart, width)) for chart in charts],
         open_tables=[_typed_first(table) for table in map(report.table, _OPEN) if table],
         folded_tables=list(filter(None, map(report.table, _FOLDED))),
-        advise=adviser.parts,
+        advise=adviser.phrases,
     )
     levels = result.analyses[0].fit.design.levels.values()
     baselines = {first.column: first.level for first, *_ in levels}
     return Preview(html, _summary(result, report), report.verdict.level, baselines)
 
 
-def failed_preview(message: str, adviser: Adviser) -> Preview:
-    html = render("addin/panel/failure.html", None, parts=adviser.parts(message))
+def failed_preview(message: Message, adviser: Adviser) -> Preview:
+    html = render("addin/panel/failure.html", None, parts=adviser.phrases(message))
     return Preview(html, "No model yet", "failed")
 
 

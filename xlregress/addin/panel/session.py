@@ -9,7 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field, structs
 
 from xlregress.addin.host import Host
-from xlregress.addin.panel.advice import Adviser, in_plain_words
+from xlregress.addin.panel.advice import Adviser
 from xlregress.addin.panel.choices import Choices, fitted_to, target_among, without_model
 from xlregress.addin.panel.place import Places, is_one_cell, places_in, settled, to_find
 from xlregress.addin.panel.preview import Preview, failed_preview, preview_of
@@ -21,6 +21,7 @@ from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
 from xlregress.deliver.outputs import safe_name
 from xlregress.errors import DataError, XlregressError
+from xlregress.remedy import Message, worded
 from xlregress.saved import following
 from xlregress.spec import Spec
 from xlregress.terms import Headers
@@ -72,7 +73,7 @@ class Session:
                     answer.choices, answer.unread = self._choices, True
                 else:
                     answer.failure = "Nothing was written. " * (action == "write")
-                    answer.failure += in_plain_words(message)
+                    answer.failure += worded(message)
         return answer
 
     def _adviser(self) -> Adviser:
@@ -175,9 +176,9 @@ class Session:
         answer.done = f'The job file is in your downloads.{where} To run it: xlregress run "{file}"'
 
 
-def _message(error: Exception) -> str:
+def _message(error: Exception) -> Message:
     if isinstance(error, XlregressError):
-        return str(error)
+        return error.message
     return (
         f"xlregress stopped unexpectedly ({type(error).__name__}: {error}). Your cells are as "
         "they were. Undo the last change, or open the panel again."

@@ -2,7 +2,6 @@
 
 from msgspec import Struct, structs
 
-from xlregress.addin.panel.advice import in_plain_words
 from xlregress.addin.panel.choices import Choices
 from xlregress.addin.panel.specs import reading_spec
 from xlregress.data.prepare.profile import ColumnProfile, profile
@@ -73,7 +72,7 @@ def _column(column: ColumnProfile) -> ColumnSketch:
         letter=letters(column.column),
         facts=", ".join(filter(None, (_KINDS[column.detected], _extent(column)))),
         gaps=", ".join(filter(None, gaps)),
-        why_not=in_plain_words(column.why_not),
+        why_not=column.why_not,
         bars=column.histogram or commonest,
         levels=column.levels,
         typical=_typical(column),

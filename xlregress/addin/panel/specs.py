@@ -8,7 +8,7 @@ from xlregress.addin.panel.choices import Choices
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
 from xlregress.formula import Weighting, columns_of, parse_formula
-from xlregress.limits import MOST_ITERATIONS
+from xlregress.remedy import Remedy
 from xlregress.spec import Case, Spec
 from xlregress.terms import Factor, Headers, Term, distinct, term_name
 
@@ -55,7 +55,7 @@ def model_spec(choices: Choices, table: DataTable) -> Spec:
         toolpak=choices.toolpak,
         solver=choices.solver,
         learning_rate=choices.learning_rate if descends else None,
-        iterations=int(choices.iterations) if descends and choices.iterations else None,
+        iterations=_whole(choices.iterations) if descends else None,
         scaling=choices.scaling or not descends,
     )
 
@@ -112,17 +112,17 @@ def _cases(choices: Choices, names: Sequence[str]) -> tuple[Case, ...]:
     )
 
 
+def _whole(count: float | None) -> int | None:
+    """A fraction becomes a count that Spec refuses."""
+    return None if count is None else int(count) if count % 1 == 0 else 0
+
+
 def _check(choices: Choices) -> None:
-    """In the panel's words, where the Spec's own checks would use the command line's."""
     if not choices.target:
         raise UsageError("No column of this range holds numbers, so there is nothing to predict.")
     if not 0 < (choices.confidence or 0) < 100:
-        raise UsageError("The --confidence must lie between 0 and 100, such as 95.")
+        raise UsageError(
+            Remedy("The confidence level", "confidence"), " must lie between 0 and 100, such as 95."
+        )
     if choices.errors == "cluster" and not choices.cluster:
-        raise UsageError("Choose the column that groups the rows with --cluster.")
-    steps = choices.iterations
-    if choices.solver == "gradient-descent":
-        if steps is not None and (steps % 1 or not 1 <= steps <= MOST_ITERATIONS):
-            raise UsageError(f"--iterations must be a whole number from 1 to {MOST_ITERATIONS:,}.")
-        if choices.learning_rate is not None and choices.learning_rate <= 0:
-            raise UsageError("--learning-rate must be a number above 0, such as 0.01.")
+        raise UsageError(Remedy("Choose the column that groups the rows", "cluster"), ".")

@@ -121,14 +121,14 @@ class TypedColumn:
         guessed = self.two_ways
         if self.value_sort == DATE:
             order = "month first" if self.reads_second else "day first"
-            yield f"dates read {order} (--date-order)", guessed
+            yield f"dates read {order}", guessed
             yield "dates stored as text", text & ~guessed & (not from_text_file)
             yield "numbers read as dates", self.has_value & styled([s.is_digits for s in styles])
             return
         plain = styled([style.plain for style in styles])
         guessed = guessed & (~plain | bool(self.reads_second))
         mark = "comma" if self.reads_second else "point"
-        yield f"numbers read with a decimal {mark} (--decimal)", guessed
+        yield f"numbers read with a decimal {mark}", guessed
         yield "numbers stored as text", text & plain & ~guessed & (not from_text_file)
         yield "numbers typed with signs or separators", text & ~plain & ~guessed
         yield "times read as hours", self.has_value & styled([style.is_time for style in styles])

@@ -17,6 +17,7 @@ from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError
 from xlregress.formula import Formula, Weighting, columns_of, parse_formula
 from xlregress.limits import MOST_GROUPS
+from xlregress.remedy import Remedy
 from xlregress.spec import Spec
 from xlregress.terms import Factor, Term
 from xlregress.variables import Floats, Mask
@@ -34,7 +35,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
     # A row to predict needs only the model's own predictors, and its group.
     own = _losses(columns, categories, formula.terms, formula.by)
     everything = chain(
-        _losses(columns, categories, [(formula.target,), *formula.all_terms], *_others(formula)),
+        _losses(columns, categories, [(formula.target,), *formula.all_terms], *formula.auxiliary),
         _bad_weights(columns, formula.weights, weights),
     )
     losses = [loss.within(to_predict) for loss in own]
@@ -86,7 +87,7 @@ def choose_predictors(
 ) -> tuple[list[str], list[Skipped]]:
     target = table.column(formula.target.column, spec)
     rows = target.has_value if target.has_value.any() else table.in_use(spec)
-    taken = {target.name, *_others(formula)}
+    taken = {target.name, *formula.auxiliary}
     return pick_predictors(table, spec, taken, {*formula.categorical, *formula.reference}, rows)
 
 
@@ -99,26 +100,29 @@ def _with_terms(table: DataTable, spec: Spec, formula: Formula) -> tuple[Formula
     if not chosen and table.in_use(spec).any():
         why = listed((f'"{each.column}" ({each.reason})' for each in skipped), most=4)
         raise DataError(
-            f'No other column of {table.headers.where} can predict "{target}". '
-            + (f"Passed over: {why}. Name a predictor with --x." if skipped else "Add a column.")
+            f'No other column of {table.headers.where} can predict "{target}". ',
+            *(
+                (f"Passed over: {why}. ", Remedy("Name a predictor", "x"), ".")
+                if skipped
+                else ("Add a column.",)
+            ),
         )
     return replace(formula, terms=tuple((Factor(name),) for name in chosen)), skipped
-
-
-def _others(formula: Formula) -> list[str]:
-    weights = formula.weights.column if formula.weights else None
-    return [name for name in (formula.by, formula.cluster, weights) if name]
 
 
 def _categories(table: DataTable, spec: Spec, formula: Formula) -> dict[str, bool]:
     """For each column in use, whether it is read as categories. Refuses what cannot be read."""
     needs, predictors = requirements.needs(formula), columns_of(formula.all_terms)
     found = {}
-    for name in dict.fromkeys([formula.target.column, *predictors, *_others(formula)]):
+    for name in formula.columns:
         column = table.column(name, spec)
         if name in needs:
             if name in formula.categorical:
-                raise DataError(f'{needs[name][0]} cannot use "{name}" as --categorical.')
+                raise DataError(
+                    f'{needs[name][0]} cannot use "{name}" ',
+                    Remedy("as categories", "categorical"),
+                    ".",
+                )
             requirements.check_need(table, column, *needs[name])
         is_grouping = name not in predictors
         found[name] = name not in needs and (

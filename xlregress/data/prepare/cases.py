@@ -15,6 +15,7 @@ from xlregress.data.columns.digit_dates import with_digit_dates
 from xlregress.data.columns.levels import level_name, levels_of
 from xlregress.data.dataset import Cases, Dataset
 from xlregress.errors import DataError, UsageError, suggestion
+from xlregress.remedy import Remedy
 from xlregress.sources.memory import as_cell, columns_in, holds_columns, is_column
 from xlregress.sources.source import Cell
 from xlregress.terms import Headers
@@ -81,7 +82,10 @@ def _case(case: Any, headers: Headers, predictors: tuple[str, ...]) -> dict[str,
 def _pairs(case: str, headers: Headers) -> list[tuple[str, str]]:
     """Headers and values may hold , and = themselves, so the known headers mark the cuts."""
     if "=" not in case or len(case) > _LONGEST_CASE:
-        raise UsageError(f"--predict takes COLUMN=VALUE[,COLUMN=VALUE...], not {quote(case)}.")
+        raise UsageError(
+            Remedy("A new case", "predict"),
+            f" is written COLUMN=VALUE[,COLUMN=VALUE...], not {quote(case)}.",
+        )
     pieces = case.split(",")
     most_commas = max(name.count(",") for name in headers.names)
     pairs: list[tuple[str, str]] = []

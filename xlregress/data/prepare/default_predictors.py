@@ -68,7 +68,7 @@ def _objection(
         faulty = column.counts[FAULT] > 0
         return "it holds only errors, or formulas with no saved value" if faulty else "it is empty"
     if column.detected == "mixed":
-        return "a mix of numbers and words; --categorical makes each value a category"
+        return "a mix of numbers and words"
     if not as_category:
         values = column.numbers[present]
         if values.min() == values.max():

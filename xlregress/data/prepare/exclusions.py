@@ -134,5 +134,5 @@ class Exclusions(Sequence[Excluded]):
         if entry:
             return Excluded(row, cell, "", entry.cause, f"Row {row} {entry.reason}")
         return Excluded(
-            row, cell, "", HIDDEN, f"Row {row} is hidden, and --visible-only was given."
+            row, cell, "", HIDDEN, f"Row {row} is hidden, and only visible rows are used."
         )

@@ -13,6 +13,7 @@ from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, suggestion
 from xlregress.formula import Formula
 from xlregress.limits import MOST_LEVELS
+from xlregress.remedy import Remedy
 from xlregress.terms import SEASONS
 from xlregress.variables import Mask, Variable
 
@@ -29,7 +30,7 @@ def needs(formula: Formula) -> dict[str, tuple[str, tuple[int, ...]]]:
             if len(sorts) <= len(found.get(factor.column, ("", either))[1]):
                 found[factor.column] = str(factor), sorts
     if formula.weights:
-        found[formula.weights.column] = "--weights", (NUMBER,)
+        found[formula.weights.column] = "A weight", (NUMBER,)
     return found | {formula.target.column: ("The target", (NUMBER,))}
 
 
@@ -62,19 +63,25 @@ def check_readable(table: DataTable, column: TypedColumn) -> None:
         raise DataError(
             f'"{name}" mixes {_NOUNS[column.value_sort]} and {noun}: '
             f"{_example(table, column, column.has_value)}, but {_example(table, column, other)}. "
-            f'Correct the cells, or make each value a category with --categorical "{name}".'
+            "Correct the cells, or ",
+            Remedy("make each value a category", "categorical", name),
+            ".",
         )
     if column.is_ambiguous:
         at = int(column.two_ways.argmax())
         first, second = float(column.readings.first[at]), float(column.readings.second[at])
-        ways = (
-            f"{day_label(first)} (--date-order dmy) or {day_label(second)} (--date-order mdy)"
-            if column.value_sort == DATE
-            else f"{label(first)} (--decimal point) or {label(second)} (--decimal comma)"
-        )
+        if column.value_sort == DATE:
+            one = Remedy(day_label(first), "date_order", "dmy")
+            other_way = Remedy(day_label(second), "date_order", "mdy")
+        else:
+            one = Remedy(label(first), "decimal", "point")
+            other_way = Remedy(label(second), "decimal", "comma")
         raise DataError(
-            f"{_example(table, column, column.two_ways)}, which could be {ways}, and the rest of "
-            f'"{name}" does not settle it. Give one of those options.'
+            f"{_example(table, column, column.two_ways)}, which could be ",
+            one,
+            " or ",
+            other_way,
+            f', and the rest of "{name}" does not settle it. Say which is meant.',
         )
 
 
@@ -96,11 +103,16 @@ def references(formula: Formula, variables: Mapping[str, Variable], fitted: Mask
             found[name] = wanted
             continue
         if variable is None:
-            raise DataError(f'--reference names "{name}", which is not a predictor of the model.')
+            raise DataError(
+                Remedy("A reference level", "reference"),
+                f' is given for "{name}", which is not a predictor of the model.',
+            )
         if variable.kind != "category":
             raise DataError(
-                f'--reference needs categories, but "{name}" holds {variable.kind}s. '
-                f'Add --categorical "{name}".'
+                Remedy("A reference level", "reference"),
+                f' needs categories, but "{name}" holds {variable.kind}s. ',
+                Remedy("Make each value a category", "categorical", name),
+                ".",
             )
         codes = np.unique(variable.values[fitted])
         levels = [variable.levels[int(code)] for code in codes[codes == codes]]

@@ -15,6 +15,7 @@ from xlregress.data.prepare.exclusions import Exclusions
 from xlregress.data.tables.non_data_rows import RAGGED
 from xlregress.data.tables.table import DataTable
 from xlregress.finding import Finding
+from xlregress.remedy import Remedy
 from xlregress.sources.addresses import on_sheet
 from xlregress.variables import Mask, Variable
 from xlregress.wording import counted, listed
@@ -62,7 +63,7 @@ def hidden_rows(table: DataTable, fitted: Mask, visible_only: bool) -> Iterator[
             "warning",
             f"{count} {verb} fitted along with the visible ones.",
             f"{'It is row' if len(rows) == 1 else 'They are rows'} {listed(rows)}.",
-            "Use --visible-only to leave them out.",
+            ("To leave them out, ", Remedy("use the visible rows only", "visible_only", True), "."),
             tuple(rows),
         )
 
@@ -83,7 +84,7 @@ def rows_lost_finding(lost: int, cases: int) -> Iterator[Finding]:
             "rows_lost",
             "warning",
             f"{lost:,} of {counted(cases, 'row')} ({lost / cases:.0%}) could not be used.",
-            remedy="If those rows differ from the rest, the result may not hold for them. Fill in "
+            advice="If those rows differ from the rest, the result may not hold for them. Fill in "
             "the cells, or drop the column that costs the most rows.",
         )
 
@@ -104,7 +105,11 @@ def doubtful_totals(table: DataTable, fitted: Mask) -> Iterator[Finding]:
             "warning",
             "A row that may be a total was fitted as a case.",
             f"Check {'row' if len(rows) == 1 else 'rows'} {listed(rows)}.",
-            'If it is a total, label it "Grand total" or leave it out with --range.',
+            (
+                'If it is a total, label it "Grand total" or ',
+                Remedy("leave it out of the range", "range"),
+                ".",
+            ),
             tuple(rows),
         )
 
@@ -117,7 +122,8 @@ def twin_beneath(table: DataTable) -> Iterator[Finding]:
             "warning",
             "More rows of the same shape lie under the table, and they were not read.",
             f"{on_sheet(table.origin.sheet, str(twin))} looks like a table of its own, with "
-            f"its own header. If it continues this one, use --range {both}.",
+            "its own header.",
+            ("If it continues this one, ", Remedy("read both", "range", str(both)), "."),
         )
 
 

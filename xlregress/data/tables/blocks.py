@@ -13,6 +13,7 @@ from xlregress.data.cells.units import looks_like_unit
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.errors import DataError
 from xlregress.limits import MOST_TABLES_ON_SHEET
+from xlregress.remedy import Remedy
 from xlregress.variables import Indexes, Mask
 
 _LOOK_AHEAD = 30
@@ -45,8 +46,9 @@ def blocks_in(sheet: SheetCells, region: Region, split: bool = True) -> list[Blo
     blocks = list(islice(_blocks(sheet, region, split), MOST_TABLES_ON_SHEET + 1))
     if len(blocks) > MOST_TABLES_ON_SHEET:
         raise DataError(
-            f"The cells fall into more than {MOST_TABLES_ON_SHEET} separate tables. "
-            "Name yours with --sheet and --range."
+            f"The cells fall into more than {MOST_TABLES_ON_SHEET} separate tables. ",
+            Remedy("Give the range of yours", "range"),
+            ".",
         )
     for at, (upper, lower) in enumerate(pairwise(blocks)):
         if _shape_of(sheet, upper) == _shape_of(sheet, lower):

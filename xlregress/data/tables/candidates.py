@@ -15,7 +15,7 @@ from xlregress.data.tables.headings import Heading, headings
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.data.tables.table import DataTable, describe
 from xlregress.errors import UnknownColumnError
-from xlregress.formula import columns_of, parse_formula
+from xlregress.formula import parse_formula
 from xlregress.sources.addresses import Area, letters
 from xlregress.sources.source import NamedRange, Source
 from xlregress.spec import Spec
@@ -135,14 +135,7 @@ class Candidate:
 
 def _columns_named(spec: Spec, headers: Headers) -> list[str]:
     formula = parse_formula(spec, headers)
-    others = (formula.by, formula.cluster, formula.weights.column if formula.weights else None)
-    return [
-        formula.target.column,
-        *columns_of(formula.all_terms),
-        *formula.categorical,
-        *formula.reference,
-        *filter(None, others),
-    ]
+    return [*formula.columns, *formula.categorical, *formula.reference]
 
 
 def excel_table(file: str | None, sheet: SheetCells, table: NamedRange) -> Candidate | None:

@@ -11,6 +11,7 @@ from xlregress.data.tables.ranges import Scope, in_range, select
 from xlregress.data.tables.sheet import SheetCells
 from xlregress.data.tables.table import DataTable, describe
 from xlregress.errors import DataError, UnknownColumnError
+from xlregress.remedy import Parts, Remedy
 from xlregress.sources.addresses import LAST_COLUMN, Area, bounds, on_sheet
 from xlregress.sources.source import SheetInfo, Source
 from xlregress.spec import Spec
@@ -126,11 +127,14 @@ def _the_one(fitting: list[Candidate], spec: Spec) -> Candidate:
     if len(fitting) == 1:
         return fitting[0]
     first, places = fitting[0], [describe(each.origin) for each in fitting]
-    remedy = f'Choose one, as in --range "{on_sheet(first.sheet.name, str(first.area))}"'
+    ways: Parts = (
+        "Choose one, such as ",
+        Remedy("the first", "range", on_sheet(first.sheet.name, str(first.area))),
+    )
     if len({(each.sheet.name, each.area.left, each.area.right) for each in fitting}) == 1:
-        whole = bounds(tuple(each.area for each in fitting))
-        remedy += f', or fit them as one with --range "{on_sheet(first.sheet.name, str(whole))}"'
-    raise DataError(f"{len(fitting)} tables have these columns: {listed(places)}. {remedy}.")
+        whole = on_sheet(first.sheet.name, str(bounds(tuple(each.area for each in fitting))))
+        ways += (", or ", Remedy("fit them as one", "range", whole))
+    raise DataError(f"{len(fitting)} tables have these columns: {listed(places)}. ", *ways, ".")
 
 
 def _nearness(candidate: Candidate, spec: Spec) -> tuple[int, int, int]:

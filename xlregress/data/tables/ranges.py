@@ -9,6 +9,7 @@ from xlregress.data.tables.blocks import Block, blocks_in, one_block
 from xlregress.data.tables.candidates import Candidate, by_name, excel_table
 from xlregress.data.tables.sheet import Region, SheetCells
 from xlregress.errors import DataError, suggestion
+from xlregress.remedy import Remedy
 from xlregress.sources.addresses import LAST_ROW, Area, bounds, parse_reference
 from xlregress.sources.source import NamedRange, SheetInfo, Source
 from xlregress.spec import Spec
@@ -39,7 +40,9 @@ def select(source: Source, spec: Spec) -> Scope:
         here = [each for each in names if each.sheet in (sheet.name for sheet in sheets)]
         if len({(each.sheet, each.areas) for each in here}) != 1:
             places = " and ".join(f'"{each.sheet}"' for each in names)
-            raise DataError(f'"{spec.range}" is on {places}. Choose its sheet with --sheet.')
+            raise DataError(
+                f'"{spec.range}" is on {places}. ', Remedy("Choose its sheet", "sheet"), "."
+            )
         return Scope([_sheet(source, here[0].sheet)], here[0].areas, here[0], tables)
     reference = parse_reference(spec.range)
     if reference is None:
@@ -52,7 +55,12 @@ def select(source: Source, spec: Spec) -> Scope:
     if reference.sheet is not None:
         sheet = _sheet(source, reference.sheet)
         if sheet not in sheets:
-            raise DataError(f'--sheet is "{spec.sheet}", but --range is on "{reference.sheet}".')
+            raise DataError(
+                Remedy("The sheet", "sheet"),
+                f' is "{spec.sheet}", but ',
+                Remedy("the range", "range"),
+                f' is on "{reference.sheet}".',
+            )
         sheets = [sheet]
     return Scope(sheets, reference.areas, tables=tables)
 

@@ -15,6 +15,7 @@ from xlregress.data.tables.headings import Heading
 from xlregress.data.tables.non_data_rows import find_non_data_rows
 from xlregress.data.tables.sheet import SheetCells
 from xlregress.errors import DataError
+from xlregress.remedy import Remedy
 from xlregress.sources.addresses import address, on_sheet
 from xlregress.sources.source import Source
 from xlregress.spec import Spec
@@ -75,8 +76,9 @@ class DataTable:
     def in_use(self, spec: Spec) -> Mask:
         if spec.visible_only and self._grid.hidden_rows is None:
             raise DataError(
-                f"xlregress cannot tell which rows of {self.headers.where} are hidden. For "
-                "--visible-only, save the workbook as .xlsx and pass that file."
+                f"xlregress cannot tell which rows of {self.headers.where} are hidden. To ",
+                Remedy("use the visible rows only", "visible_only"),
+                ", save the workbook as .xlsx and use that file.",
             )
         return self.is_case & ~self.hidden if spec.visible_only else self.is_case
 

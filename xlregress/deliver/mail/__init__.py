@@ -30,7 +30,7 @@ def check_settings() -> None:
 def send(draft: EmailMessage) -> None:
     """Send to the addresses in the To header. The draft itself is left as it is."""
     if not draft["To"]:
-        raise NotSentError("it has no recipient. Name one with --email.")
+        raise NotSentError("it has no recipient. Name one in its To header.")
     settings = read_settings()
     message = deepcopy(draft)
     for header in ("X-Unsent", "From", "Date", "Message-ID"):

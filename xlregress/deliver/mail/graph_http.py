@@ -21,7 +21,7 @@ _ADVICE = {
     401: "Check XLREGRESS_GRAPH_TENANT and the application's permissions.",
     403: "The application needs Mail.Send for this mailbox, and Mail.ReadWrite for large messages.",
     404: "Check that XLREGRESS_MAIL_FROM is a mailbox in this tenant.",
-    413: "Send it without --with-rows, or with a smaller logo.",
+    413: "Send it without the rows, or with a smaller logo.",
     429: "Try again later.",
 }
 

@@ -52,7 +52,7 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
     }
     note = calculator.note
     if too_large:
-        note += " This model is too large for the page to work out ranges; --predict gives them."
+        note += " This model is too large for the page to work out ranges."
     return Form([_field(entry, shareable) for entry in calculator.inputs], model, note.strip())
 
 

@@ -177,11 +177,10 @@ def _without_groups(dataset: Dataset, lost: list[Unfitted]) -> Ledger:
     )
 
 
-def _analyse(
-    dataset: Dataset, spec: Spec, group: str | None, fitted: Indexes, to_predict: Indexes
-) -> Analysis:
+def problem_of(dataset: Dataset, spec: Spec) -> Problem:
+    """Over all the body's rows; `take` those to fit."""
     formula = dataset.formula
-    whole = Problem(
+    return Problem(
         target=formula.target,
         terms=formula.terms,
         variables=dataset.variables,
@@ -193,7 +192,13 @@ def _analyse(
         cluster=formula.cluster,
         confidence=spec.confidence,
     )
-    fit = fit_model(whole.take(fitted))
+
+
+def _analyse(
+    dataset: Dataset, spec: Spec, group: str | None, fitted: Indexes, to_predict: Indexes
+) -> Analysis:
+    formula = dataset.formula
+    fit = fit_model(problem_of(dataset, spec).take(fitted))
     candidates = compare(fit, formula.compared)
     descent = None
     if spec.solver == "gradient-descent":

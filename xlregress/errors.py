@@ -35,6 +35,10 @@ class UnknownColumnError(DataError):
     """The model names a column that the table does not have."""
 
 
+class AmbiguityError(DataError):
+    """The sheet can be read in two ways, and the answer differs. There is a remedy for each."""
+
+
 class DeliveryError(XlregressError):
     """A result could not be written or sent."""
 

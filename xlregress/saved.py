@@ -5,33 +5,24 @@ recipient in it. Every later release must still read format 1.
 """
 
 import zlib
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import msgspec
-import numpy as np
 from msgspec import Struct, structs
 
-from xlregress.data.dataset import Dataset, Origin
-from xlregress.data.prepare.build import prepare
-from xlregress.data.tables.finder import find_table
+from xlregress.data.dataset import Dataset
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
+from xlregress.following import filled_below, following
 from xlregress.formats import DATE
-from xlregress.sources.addresses import NO_END, Area, address, bounds, parse_reference
-from xlregress.sources.source import Source
 from xlregress.spec import Spec
-from xlregress.terms import term_name
 from xlregress.variables import Indexes
 
 FORMAT = 1
 
 # Past this many, over all groups, a refresh compares the rows and the fit alone.
 _MOST_COEFFICIENTS = 20_000
-# More rows than this just below a range are data that it left out, not totals and notes.
-_MOST_FOOTER_ROWS = 20
 
 
 class Figures(Struct, frozen=True):
@@ -104,60 +95,6 @@ def read_saved(text: str, sheet: str) -> SavedModel:
             f'The model saved on the sheet "{sheet}" is damaged ({str(error).rstrip(".")}). '
             "Delete that sheet and fit the model again."
         ) from None
-
-
-def following(spec: Spec, table: DataTable, dataset: Dataset) -> Spec:
-    """The Spec that means this same model on this same table, as the table grows and moves.
-
-    Predictors that we chose are written in, so that a column added later stays out. An A1 range
-    is dropped only if the same data is found without it; part of a table stays a fixed range.
-    """
-    terms = spec.x or tuple(map(term_name, dataset.formula.terms))
-    pinned = structs.replace(spec, x=terms, sheet=dataset.origin.sheet)
-    if dataset.origin.name and dataset.origin.name.casefold() in (spec.range or "").casefold():
-        return structs.replace(pinned, sheet=spec.sheet)
-    if spec.range is None:
-        return pinned
-    # This spares a search of the whole sheet, which may be far larger than the range.
-    if filled_below(table.source, dataset.origin, _MOST_FOOTER_ROWS + 1) > _MOST_FOOTER_ROWS:
-        return pinned
-    for cells in (None, corner(dataset.origin.range)):
-        loose = structs.replace(pinned, range=cells)
-        with suppress(DataError, UsageError):
-            if _same_data(dataset, prepare(find_table(table.source, loose), loose)):
-                return loose
-    return pinned
-
-
-def corner(cells: str) -> str | None:
-    """The top left cell of a range. As a Spec's range, it means the table around it."""
-    reference = parse_reference(cells)
-    return reference and address(*bounds(reference.areas)[:2])
-
-
-def filled_below(source: Source, origin: Origin, most: int) -> int:
-    """How many rows follow the table, in its columns, before an empty one."""
-    reference = parse_reference(origin.range)
-    if reference is None:
-        return 0
-    _, left, bottom, right = bounds(reference.areas)
-    grid = source.read(origin.sheet, Area(bottom + 1, left, min(bottom + most, NO_END), right))
-    columns = [cells for at, cells in grid.columns.items() if left <= at <= right]
-    count = 0
-    for place in range(bisect_right(grid.rows, bottom), len(grid.rows)):
-        is_next = grid.rows[place] == bottom + count + 1 and count < most
-        if not is_next or all(cells[place] in (None, "") for cells in columns):
-            break
-        count += 1
-    return count
-
-
-def _same_data(one: Dataset, other: Dataset) -> bool:
-    return np.array_equal(one.rows[one.fitted], other.rows[other.fitted]) and all(
-        name in other.variables
-        and np.array_equal(each.values[one.fitted], other.variables[name].values[other.fitted])
-        for name, each in one.variables.items()
-    )
 
 
 def _figures(model: Mapping[str, Any]) -> Figures:

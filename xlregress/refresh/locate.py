@@ -8,7 +8,8 @@ from msgspec import structs
 from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError
-from xlregress.saved import SavedModel, corner, filled_below
+from xlregress.following import corner, filled_below
+from xlregress.saved import SavedModel
 from xlregress.sources.addresses import NO_END, Area, bounds, parse_reference
 from xlregress.sources.source import Source
 from xlregress.spec import Spec

@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 from xlregress.addin.host import Host
 from xlregress.addin.panel.choices import Choices
 from xlregress.data.tables.table import DataTable
-from xlregress.saved import corner
+from xlregress.following import corner
 from xlregress.sources.addresses import parse_area, parse_reference
 from xlregress.sources.source import Source
 from xlregress.spec import Spec

@@ -21,8 +21,8 @@ from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
 from xlregress.deliver.outputs import safe_name
 from xlregress.errors import DataError, XlregressError
+from xlregress.following import following
 from xlregress.remedy import Message, worded
-from xlregress.saved import following
 from xlregress.spec import Spec
 from xlregress.terms import Headers
 

@@ -226,17 +226,20 @@ def test_an_interaction_with_a_category_gives_each_level_its_own_slope(rng):
     assert reading.interaction_is_claimed(answer(result))
 
 
-@pytest.mark.parametrize("strength", [0, 0.016])
-def test_an_interaction_of_numbers_is_averaged_and_claimed_only_if_significant(houses, strength):
-    by_chance = smf.ols("Price ~ Area * Age", houses).fit().params["Area:Age"]
-    data = houses.assign(Price=houses.Price + (strength - by_chance) * houses.Area * houses.Age)
+@pytest.mark.parametrize(("t", "is_significant"), [(1.8, False), (2.2, True)])
+def test_an_interaction_of_numbers_is_averaged_and_claimed_only_if_significant(
+    houses, t, is_significant
+):
+    before = smf.ols("Price ~ Area * Age", houses).fit()
+    added = t * before.bse["Area:Age"] - before.params["Area:Age"]
+    data = houses.assign(Price=houses.Price + added * houses.Area * houses.Age)
     fit = smf.ols("Price ~ Area * Age", data).fit()
     text = answer(xlregress.fit(data, "Price", "Area*Age"))
     age = claim_about(text, "Age")
     assert age.is_average
     assert age.sizes == list(difference(fit, {"Age": 10, "Area:Age": 10 * data.Area.mean()}))
-    assert (fit.pvalues["Area:Age"] < 0.05) == (strength > 0)
-    assert reading.interaction_is_claimed(text) == (strength > 0)
+    assert (fit.pvalues["Area:Age"] < 0.05) == is_significant
+    assert reading.interaction_is_claimed(text) == is_significant
 
 
 def test_dated_rows_are_tested_on_the_latest_fifth(rng):

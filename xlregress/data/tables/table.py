@@ -1,19 +1,18 @@
-"""One table: its headings, its rows, and its columns, each typed once and then remembered."""
+"""One table: its headings, its rows, and its columns."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from xlregress.data.cells.readings import DATE, EMPTY, NUMBER, sliced
-from xlregress.data.cells.units import unit_in_row
-from xlregress.data.columns.ambiguity import Habits, habit_of
-from xlregress.data.columns.typed import Hints, TypedColumn
+from xlregress.data.cells.readings import sliced
+from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Origin
 from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.headings import Heading
 from xlregress.data.tables.non_data_rows import find_non_data_rows
 from xlregress.data.tables.sheet import SheetCells
+from xlregress.data.tables.typed_columns import TypedColumns
 from xlregress.errors import DataError
 from xlregress.remedy import Remedy
 from xlregress.sources.addresses import address, on_sheet
@@ -21,8 +20,6 @@ from xlregress.sources.source import Source
 from xlregress.spec import Spec
 from xlregress.terms import Headers
 from xlregress.variables import Indexes, Mask
-
-_ROWS_WITH_FORMATS = 200
 
 
 class DataTable:
@@ -50,9 +47,8 @@ class DataTable:
         self.non_data, self.doubtful_totals = find_non_data_rows(sheet, block, readings)
         self.is_case: Mask = np.ones(len(self.rows), bool)
         self.is_case[list(self.non_data)] = False
-        self._readings = dict(zip(self.headings, readings, strict=True))
-        self.merged = self._fill_merges()
-        self._columns: dict[tuple[object, ...], TypedColumn] = {}
+        self._typed = TypedColumns(sheet.grid, self.headings, self.rows, readings)
+        self.merged = self._typed.merged
 
     @cached_property
     def hidden(self) -> Mask:
@@ -83,50 +79,7 @@ class DataTable:
         return self.is_case & ~self.hidden if spec.visible_only else self.is_case
 
     def column(self, name: str, spec: Spec) -> TypedColumn:
-        key = name, spec.visible_only, spec.decimal, spec.date_order
-        if key not in self._columns:
-            heading = self.headings[name]
-            hints = Hints(
-                partial(self._habits, spec), self._format(name), unit_in_row(heading.unit)
-            )
-            self._columns[key] = TypedColumn(name, self._readings[name], self.in_use(spec), hints)
-        return self._columns[key]
-
-    def _habits(self, spec: Spec, sort: int) -> Habits:
-        option = spec.date_order if sort == DATE else spec.decimal
-        by_program = self._grid.is_table or self._grid.separator in (",", " ")
-        return Habits(
-            option in ("comma", "mdy") if option else None, self._elsewhere[sort], by_program
-        )
-
-    @cached_property
-    def _elsewhere(self) -> dict[int, bool | None]:
-        columns = list(self._readings.values())
-        return {sort: habit_of(columns, sort) for sort in (NUMBER, DATE)}
-
-    def _format(self, name: str) -> str:
-        formats, column = self._grid.formats, self.headings[name].column
-        top = slice(_ROWS_WITH_FORMATS)
-        is_stored = self.is_case[top] & (self._readings[name].codes[top] < 0)
-        codes = [formats.get((row, column)) for row in self.rows[top][is_stored].tolist()]
-        return next(filter(None, codes), "")
-
-    def _fill_merges(self) -> dict[str, Mask]:
-        """A cell merged down several rows belongs to each of them."""
-        sources: dict[str, Indexes] = {}
-        names = {heading.column: name for name, heading in self.headings.items()}
-        for area in self._grid.merges:
-            if area.bottom > area.top and (name := names.get(area.left)):
-                first, stop = np.searchsorted(self.rows, (area.top, area.bottom + 1))
-                if stop > first and self.rows[first] == area.top:
-                    sources.setdefault(name, np.arange(len(self.rows)))[first:stop] = first
-        filled = {}
-        for name, source in sources.items():
-            own = np.arange(len(source))
-            source = np.where(self._readings[name].sorts == EMPTY, source, own)
-            self._readings[name] = self._readings[name].take(source)
-            filled[name] = (source != own) & (self._readings[name].sorts != EMPTY)
-        return filled
+        return self._typed.column(name, spec, self.in_use(spec))
 
 
 def describe(origin: Origin) -> str:

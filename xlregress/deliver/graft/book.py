@@ -5,13 +5,14 @@ from collections.abc import Collection, Sequence
 
 from lxml import etree
 
-from xlregress.deliver.graft.package import ROOT, EditablePackage, Element, child, section
+from xlregress.deliver.graft.package import EditablePackage, child, section
 from xlregress.deliver.graft.strings import StringTable, inline_texts
 from xlregress.deliver.graft.stylesheet import Stylesheet, is_crowded
 from xlregress.render.excel.chart_xml import chart_xml, drawing_xml
 from xlregress.render.excel.markup import Destination, namespace
 from xlregress.render.excel.sheet import Sheet
 from xlregress.render.excel.sheet_xml import defined_names, sheet_chunks
+from xlregress.sources.workbook.parts import ROOT, Element
 
 OFFICE_TYPE = "application/vnd.openxmlformats-officedocument."
 WORKBOOK_TYPE = f"{OFFICE_TYPE}spreadsheetml.sheet.main+xml"
@@ -45,7 +46,7 @@ class Book:
         return [tab.get("name", "") for tab in self._tabs.iterfind("{*}sheet")]
 
     def sheet_parts(self) -> dict[str, str]:
-        parts = {link.get("Id"): part for link, part in self.package.links(self.part)}
+        parts = {link.id: link.part for link in self.package.links(self.part) if link.part}
         tabs = self._tabs.iterfind("{*}sheet")
         return {tab.get("name", ""): parts.get(self._link_id(tab), "") for tab in tabs}
 

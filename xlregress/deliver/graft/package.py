@@ -10,12 +10,17 @@ from zipfile import ZipFile
 from lxml import etree
 
 from xlregress.deliver.graft.archive import Member, copied, deflated, zipped
-
-Element = etree._Element
+from xlregress.sources.workbook.parts import (
+    ROOT,
+    Element,
+    Link,
+    links_in,
+    parse,
+    relationships_part,
+)
 
 CONTENT_TYPES = "[Content_Types].xml"
 RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
-ROOT = ""  # the package itself, as the source of relationships
 
 
 class EditablePackage:
@@ -38,8 +43,7 @@ class EditablePackage:
     def read(self, part: str) -> Element:
         if edited := self._edited.get(_key(part)):
             return edited[1]
-        parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
-        return etree.fromstring(self.raw(part), parser)
+        return parse(self.raw(part))
 
     def raw(self, part: str) -> bytes:
         return self._archive.read(self._originals[_key(part)])
@@ -64,7 +68,7 @@ class EditablePackage:
             name
             for name in names
             if name not in self and _key(name) not in self._declared
-            if _relationships_part(name) not in self
+            if relationships_part(name) not in self
         )
 
     def add(self, part: str, content_type: str, chunks: Iterable[bytes]) -> None:
@@ -85,7 +89,7 @@ class EditablePackage:
 
     def relate(self, source: str, kind: str, target: str, external: bool = False) -> str:
         """Returns the relationship's id: the first free one of rId1, rId2 and so on."""
-        part = _relationships_part(source)
+        part = relationships_part(source)
         if part not in self:
             root = etree.Element(f"{{{RELATIONSHIPS}}}Relationships", nsmap={None: RELATIONSHIPS})
             self.add_tree(part, "application/vnd.openxmlformats-package.relationships+xml", root)
@@ -103,43 +107,37 @@ class EditablePackage:
 
     def related(self, source: str, kind: str) -> str | None:
         """The first part related to `source` by a type whose last word is `kind`."""
-        links = self.links(source)
-        return next((to for link, to in links if link.get("Type", "").endswith(f"/{kind}")), None)
+        return next(
+            (link.part for link in self.links(source) if link.kind == kind and link.part), None
+        )
 
     def unrelate(self, source: str, ids: set[str], kind: str) -> None:
         """Remove relationships with these ids or of this kind, and parts that only they reached."""
         before = self.reachable(ROOT)
-        root = self.edit(_relationships_part(source))
+        root = self.edit(relationships_part(source))
         for link in list(root):
             if link.get("Id") in ids or link.get("Type", "").endswith(f"/{kind}"):
                 root.remove(link)
         for part in before - self.reachable(ROOT):
-            for key in (part, _key(_relationships_part(part))):
+            for key in (part, _key(relationships_part(part))):
                 self._originals.pop(key, None)
                 if (entry := self._declared.pop(key, None)) is not None:
                     self._types.remove(entry)
 
     def kinds(self, source: str) -> list[str]:
         """The last word of the type of each of its relationships."""
-        return [link.get("Type", "").rpartition("/")[2] for link in self._relationships(source)]
+        return [link.kind for link in self.links(source)]
 
-    def _relationships(self, source: str) -> list[Element]:
-        part = _relationships_part(source)
-        return self.read(part).findall("{*}Relationship") if part in self else []
-
-    def links(self, source: str) -> Iterator[tuple[Element, str]]:
-        """Each relationship to another part, with that part's name."""
-        for link in self._relationships(source):
-            if link.get("TargetMode") != "External":
-                path = posixpath.join("/", posixpath.dirname(source), link.get("Target", ""))
-                yield link, posixpath.normpath(path).lstrip("/")
+    def links(self, source: str) -> list[Link]:
+        part = relationships_part(source)
+        return list(links_in(self.read(part), source)) if part in self else []
 
     def reachable(self, start: str, avoiding: Iterable[str] = ()) -> set[str]:
         avoided = set(map(_key, avoiding))
         found, waiting = set(avoided), [start]
         while waiting:
-            for _, part in self.links(waiting.pop()):
-                if _key(part) not in found:
+            for _, _, part in self.links(waiting.pop()):
+                if part is not None and _key(part) not in found:
                     found.add(_key(part))
                     waiting.append(part)
         return found - avoided
@@ -170,8 +168,3 @@ def section(parent: Element, name: str, after: Iterable[str]) -> Element:
 
 def _key(part: str) -> str:
     return unquote(part).replace("\\", "/").lstrip("/").lower()
-
-
-def _relationships_part(source: str) -> str:
-    folder, name = posixpath.split(source)
-    return posixpath.join(folder, "_rels", f"{name}.rels")

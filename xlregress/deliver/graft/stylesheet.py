@@ -5,8 +5,9 @@ from functools import cache
 
 from lxml import etree
 
-from xlregress.deliver.graft.package import Element, child, section
+from xlregress.deliver.graft.package import child, section
 from xlregress.render.excel.styles import DATE_CODE, FONT, Style
+from xlregress.sources.workbook.parts import Element
 
 _ORDER = ("numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles")
 _LAST_BUILT_IN_CODE = 163

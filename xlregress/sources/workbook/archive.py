@@ -1,16 +1,15 @@
 """The zip file around an xlsx, xlsb or ods workbook."""
 
 import io
-import posixpath
 import struct
 import zipfile
 from collections.abc import Iterable, Iterator
-from xml.etree.ElementTree import fromstring
 
 from isal import isal_zlib
 
 from xlregress.errors import DataError
 from xlregress.limits import MOST_PACKING_RATIO, MOST_UNPACKED_BYTES
+from xlregress.sources.workbook.parts import links_in, parse, relationships_part
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, then the lengths of the name and extras
 _HEAD_BYTES = 60_000
@@ -95,9 +94,7 @@ class Archive:
 
     def links(self, part: str) -> Iterator[tuple[str, str, str]]:
         """The id, kind and target of each link from a part to another that exists."""
-        folder, name = posixpath.split(part)
-        links = posixpath.join(folder, "_rels", f"{name}.rels")
-        for link in fromstring(self.read(links)) if links in self else ():
-            target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
-            if target in self:
-                yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target
+        name = relationships_part(part)
+        for key, kind, target in links_in(parse(self.read(name)), part) if name in self else ():
+            if target and target in self:
+                yield key, kind, target

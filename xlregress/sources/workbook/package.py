@@ -3,12 +3,12 @@
 import posixpath
 import re
 from functools import cached_property
-from xml.etree.ElementTree import Element, fromstring
 
 from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import parse_area, parse_reference
 from xlregress.sources.source import NamedRange, SheetInfo
 from xlregress.sources.workbook.archive import Archive
+from xlregress.sources.workbook.parts import ROOT, Element, parse, relationships_part
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _CELL_A2 = re.compile(rb'<row r="2"[^>]*><c(?![^>]* r="(?!A2"))([^>]*)>(.*?)</c>', re.DOTALL)
@@ -20,7 +20,7 @@ class Package:
     def __init__(self, archive: Archive, main: str) -> None:
         self.archive = archive
         self._main = main
-        self._workbook = fromstring(archive.read(main))
+        self._workbook = parse(archive.read(main))
         targets = {key: target for key, _, target in archive.links(main)}
         self.sheet_parts = {
             sheet.attrib["name"]: targets.get(link, "")
@@ -51,8 +51,8 @@ class Package:
 
     def without_sheets(self) -> bytes:
         """A zip file of all that calamine needs besides a sheet."""
-        folder, name = posixpath.split(self._main)
-        parts = ["_rels/.rels", self._main, posixpath.join(folder, "_rels", f"{name}.rels")]
+        folder = posixpath.dirname(self._main)
+        parts = [relationships_part(ROOT), self._main, relationships_part(self._main)]
         for kind in ("styles", "sharedStrings"):
             parts += [*self.archive.linked(self._main, kind), posixpath.join(folder, f"{kind}.xml")]
         return self.archive.with_only(parts)
@@ -67,7 +67,7 @@ class Package:
         ]
         for sheet, part in self.sheet_parts.items():
             for table in self.archive.linked(part, "table"):
-                named += _table(fromstring(self.archive.read(table)), sheet)
+                named += _table(parse(self.archive.read(table)), sheet)
         return named
 
     @cached_property
@@ -75,7 +75,7 @@ class Package:
         """The number format of each cell style that has one."""
         formats = {}
         for part in self.archive.linked(self._main, "styles"):
-            styles = fromstring(self.archive.read(part))
+            styles = parse(self.archive.read(part))
             codes = _BUILT_IN_FORMATS | {
                 code.get("numFmtId", ""): code.get("formatCode", "")
                 for code in styles.iterfind("{*}numFmts/{*}numFmt")

@@ -31,6 +31,7 @@ from xlregress.sources.workbook.outlines import (
     xlsb_parts,
 )
 from xlregress.sources.workbook.package import Package
+from xlregress.sources.workbook.parts import ROOT
 from xlregress.sources.workbook.xlsx import XlsxSheets
 from xlregress.spec import Spec
 
@@ -96,7 +97,7 @@ class WorkbookFile:
             return sheets, list(xls_names(stream, self._book.sheet_names))
         archive = Archive(content)
         archive.check_size(self.file)
-        main = next(archive.linked("", "officeDocument"), "xl/workbook.xml")
+        main = next(archive.linked(ROOT, "officeDocument"), "xl/workbook.xml")
         if "content.xml" in archive:
             xml = archive.read("content.xml")
             return self._open_other(content, ods_outlines(xml)), list(ods_names(xml))

@@ -12,7 +12,6 @@ import msgspec
 
 from xlregress.analysis import Analysis, Study, study
 from xlregress.data.dataset import Dataset
-from xlregress.data.prepare.build import prepare
 from xlregress.data.prepare.cases import read_cases
 from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
@@ -21,6 +20,7 @@ from xlregress.deliver.workbook import result_workbook
 from xlregress.errors import DeliveryError, UsageError, suggestion
 from xlregress.model.prediction import Predictions, predict
 from xlregress.options import spec_from
+from xlregress.questions import settled
 from xlregress.remedy import Remedy, keyword
 from xlregress.render.html import check_branding, render_html
 from xlregress.render.terminal import render_terminal
@@ -253,4 +253,4 @@ def run(source: Source, spec: Spec, branding: Branding = _PLAIN) -> Result:
 
 def run_on(table: DataTable, spec: Spec, branding: Branding = _PLAIN) -> Result:
     """For a table that has been found already."""
-    return Result(study(prepare(table, spec), spec), table, branding)
+    return Result(study(settled(table, spec), spec), table, branding)

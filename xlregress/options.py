@@ -66,6 +66,27 @@ def _plain_value(value: Any) -> object:
     return value.item() if hasattr(value, "item") else str(value)
 
 
+def applied(spec: Spec, remedy: Remedy) -> Spec:
+    """The Spec with the remedy carried out; an equal one if it has been already."""
+    name, value = remedy.option, remedy.value
+    if value is None:
+        return spec
+    held = getattr(spec, name)
+    if OPTIONS[name].is_list:
+        kept = [each for each in held if each != remedy.instead]
+        known = set(map(_item_key, kept))
+        items = value if isinstance(value, list | tuple) else [value]
+        value = (*kept, *(each for each in items if _item_key(each) not in known))
+    elif isinstance(held, Mapping):
+        value = {**held, **value}
+    return structs.replace(spec, **{name: value})
+
+
+def _item_key(item: object) -> str:
+    """The same for 7, 7.0 and "7"."""
+    return str(item).removesuffix(".0")
+
+
 def flag(remedy: Remedy) -> str:
     """The hint for the terminal, as it can be pasted into a shell."""
     option, value = OPTIONS.get(remedy.option), remedy.value

@@ -17,6 +17,8 @@ Decimal = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy"]
 # A case to predict: "salary=13,position=Staff", or the same as a mapping.
 Case = str | dict[str, str | float | bool | None]
+# A row of the table: its number on the sheet, or a pin that follows it when rows move.
+Row = str | int
 
 _Settings = TypeVar("_Settings")
 
@@ -104,6 +106,16 @@ class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
     scaling: Annotated[
         bool, About("Scale the columns", "Run gradient descent on the columns as they are.")
     ] = True
+    exclude: Annotated[
+        tuple[Row, ...], About("Rows left out", "Leave out a row, by its number.", "ROW")
+    ] = ()
+    include: Annotated[
+        tuple[Row, ...], About("Rows kept", "Take a row as a case, just as it stands.", "ROW")
+    ] = ()
+    missing: Annotated[
+        tuple[str | float, ...],
+        About("Missing values", "A value that stands for a missing one, such as -999.", "VALUE"),
+    ] = ()
 
     def __post_init__(self) -> None:
         if not 0 < self.confidence < 1:

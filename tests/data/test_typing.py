@@ -106,11 +106,6 @@ def test_ambiguous_dates_need_the_option(load):
     assert fitted(load(rows, date_order="mdy"), "x")[0] == 20151
 
 
-def test_dates_that_a_spreadsheet_half_converted_get_a_warning():
-    book = workbook(*column(date(2024, 3, 1), date(2024, 9, 1), "15/01/2024", "21/01/2024"))
-    assert findings(read(book))["swapped_dates"].rows == (2, 3)
-
-
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from xlregress.data.doubt import Doubt
 from xlregress.finding import Finding
 from xlregress.formula import Formula
 from xlregress.variables import Floats, Indexes, Variables
@@ -86,3 +87,4 @@ class Dataset:
     ledger: Ledger
     # By column, where known: whether 1,234 has a decimal comma, or 03/04 has the month first.
     reads_second: Mapping[str, bool | None] = field(default_factory=dict)
+    doubts: tuple[Doubt, ...] = ()  # those that the Spec does not answer

@@ -12,6 +12,7 @@ from xlregress.data.dataset import Cases, Dataset, Ledger, Skipped
 from xlregress.data.prepare import requirements, warnings
 from xlregress.data.prepare.cases import read_cases
 from xlregress.data.prepare.default_predictors import Labels, pick_id, pick_predictors
+from xlregress.data.prepare.doubts import open_doubts
 from xlregress.data.prepare.exclusions import Exclusions, Loss, outside, unusable
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError
@@ -42,7 +43,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
     losses = _merged([*losses, *(loss.within(in_use & ~to_predict) for loss in everything)])
     used = in_use & ~np.any([np.zeros_like(in_use), *(loss.cells for loss in losses)], axis=0)
     fitted, to_predict = used & ~to_predict, used & to_predict
-    excluded = Exclusions(table, losses, table.is_case & ~in_use)
+    excluded = Exclusions(table, spec, losses)
     if not fitted.any():
         raise _nothing_to_fit(table, formula, excluded, to_predict)
     findings = chain(
@@ -50,7 +51,6 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         warnings.rows_lost(table, in_use, used, excluded),
         warnings.doubtful_totals(table, fitted),
         warnings.twin_beneath(table),
-        warnings.swapped_dates(table, columns.values()),
         warnings.similar_levels(table, variables, used),
     )
     conversions = (warnings.conversions(table, columns[n], categories[n], used) for n in columns)
@@ -78,6 +78,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         cases=Cases(0, {}),
         ledger=ledger,
         reads_second={name: column.reads_second for name, column in columns.items()},
+        doubts=tuple(open_doubts(table, spec, columns.values())),
     )
     return replace(dataset, cases=read_cases(dataset, spec.predict))
 

@@ -15,9 +15,11 @@ from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Excluded
 from xlregress.data.tables.table import DataTable
 from xlregress.sources.source import UNCACHED
+from xlregress.spec import Spec
 from xlregress.variables import Mask
 
 HIDDEN = "hidden row"
+BY_REQUEST = "left out by request"
 BLANK = "blank"
 
 
@@ -80,10 +82,11 @@ def outside(column: TypedColumn, cells: Mask, cause: str, rule: str) -> Loss:
 class Exclusions(Sequence[Excluded]):
     """In row order, and from left to right within a row."""
 
-    def __init__(self, table: DataTable, losses: Sequence[Loss], hidden: Mask) -> None:
+    def __init__(self, table: DataTable, spec: Spec, losses: Sequence[Loss]) -> None:
         self._table = table
+        self._by_request = table.chosen(spec).excluded
         self._losses = sorted(losses, key=lambda loss: table.headings[loss.column].column)
-        whole_rows = np.flatnonzero(~table.is_case | hidden)
+        whole_rows = np.flatnonzero(~table.in_use(spec))
         groups = [*(np.flatnonzero(loss.cells) for loss in self._losses), whole_rows]
         self._sizes = list(map(len, groups))
         positions = np.concatenate(groups)
@@ -131,6 +134,8 @@ class Exclusions(Sequence[Excluded]):
             return Excluded(row, table.cell(position, loss.column), loss.column, loss.cause, reason)
         entry = table.non_data.get(position)
         cell = table.cell(position, table.names[entry.column if entry else 0])
+        if self._by_request[position]:
+            return Excluded(row, cell, "", BY_REQUEST, f"Row {row} is left out, as you asked.")
         if entry:
             return Excluded(row, cell, "", entry.cause, f"Row {row} {entry.reason}")
         return Excluded(

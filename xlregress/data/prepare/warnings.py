@@ -1,6 +1,6 @@
 """What the reader is told about the data: cells converted, rows hidden or lost, likely slips."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -125,27 +125,6 @@ def twin_beneath(table: DataTable) -> Iterator[Finding]:
             "its own header.",
             ("If it continues this one, ", Remedy("read both", "range", str(both)), "."),
         )
-
-
-def swapped_dates(table: DataTable, columns: Iterable[TypedColumn]) -> Iterator[Finding]:
-    """A spreadsheet that expects the other order misreads 03/01 and leaves 15/01 as text."""
-    for column in (column for column in columns if column.detected == "date"):
-        readings = column.readings
-        stored = column.has_value & ~readings.styled([style.is_text for style in readings.styles])
-        one_way = np.isnan(readings.first) != np.isnan(readings.second)
-        typed = column.has_value & ~stored
-        if stored.any() and typed.any() and one_way[typed].all():
-            dates = column.numbers[stored].astype(np.int64).astype("datetime64[D]")
-            if (dates - dates.astype("datetime64[M]")).max() < np.timedelta64(12, "D"):
-                yield Finding(
-                    "swapped_dates",
-                    "warning",
-                    f'Some dates in "{column.name}" may have their day and month swapped.',
-                    "Every date after the 12th of a month is stored as text and no other is, as "
-                    "happens when a spreadsheet imports dates in an order that it does not expect.",
-                    "Import the column again in the right order, or fit the original file.",
-                    tuple(table.rows[stored].tolist()),
-                )
 
 
 def similar_levels(

@@ -9,6 +9,7 @@ from xlregress.data.cells.readings import sliced
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Origin
 from xlregress.data.tables.blocks import Block
+from xlregress.data.tables.chosen_rows import ChosenRows, choose_rows
 from xlregress.data.tables.headings import Heading
 from xlregress.data.tables.non_data_rows import find_non_data_rows
 from xlregress.data.tables.sheet import SheetCells
@@ -49,6 +50,7 @@ class DataTable:
         self.is_case[list(self.non_data)] = False
         self._typed = TypedColumns(sheet.grid, self.headings, self.rows, readings)
         self.merged = self._typed.merged
+        self._chosen: dict[object, ChosenRows] = {}
 
     @cached_property
     def hidden(self) -> Mask:
@@ -76,7 +78,15 @@ class DataTable:
                 Remedy("use the visible rows only", "visible_only"),
                 ", save the workbook as .xlsx and use that file.",
             )
-        return self.is_case & ~self.hidden if spec.visible_only else self.is_case
+        chosen = self.chosen(spec)
+        cases = (self.is_case | chosen.included) & ~chosen.excluded
+        return cases & ~self.hidden if spec.visible_only else cases
+
+    def chosen(self, spec: Spec) -> ChosenRows:
+        key = spec.exclude, spec.include
+        if key not in self._chosen:
+            self._chosen[key] = choose_rows(self.rows, self.headers.where, spec)
+        return self._chosen[key]
 
     def column(self, name: str, spec: Spec) -> TypedColumn:
         return self._typed.column(name, spec, self.in_use(spec))

@@ -1,13 +1,19 @@
 """The part of a table that a page or an email shows, as text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
 from xlregress.render.printable import printable
 from xlregress.report.parts import Table
 
+# Widths are in digits. A phone is 390 px wide.
 _LONGEST_UNBROKEN = 24
+_PHONE_WIDTH = 48
+_LONG_CELL_WIDTH = 14
+_PADDING = 1.5
 # A wide table has its inputs in the middle and its results at the end.
 _LAST_COLUMNS = 8
 
@@ -21,6 +27,11 @@ class ColumnHead:
     def has_long_word(self) -> bool:
         return any(len(word) > _LONGEST_UNBROKEN for word in self.text.split())
 
+    @property
+    def breaks_anywhere(self) -> bool:
+        """Japanese or Chinese may break after any letter, so its column needs a least width."""
+        return _width(self.text) > len(self.text) + 2
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -33,6 +44,41 @@ class Excerpt:
         """The rows as HTML. A loop in the sandbox would take several times as long."""
         cells = ("".join(map(_cell, row, self.headings)) for row in self.rows)
         return Markup("\n".join(f"<tr>{row}</tr>" for row in cells))
+
+    @property
+    def names(self) -> int:
+        """How many columns a phone sets on a line above the others: 0 if all of them fit."""
+        if self._fit(range(len(self.headings))):
+            return 0
+        first_number = next((at for at, each in enumerate(self.headings) if each.numeric), 0)
+        return max(first_number, 1)
+
+    def for_phone(self) -> tuple[list[str], "Excerpt"]:
+        """A line to go above each row, and the columns that then fit: an email cannot scroll."""
+        names, every = self.names, range(len(self.headings))
+        if not names:
+            return [""] * len(self.rows), self
+        kept = [at for at in every[names:] if not any(_is_long(row[at]) for row in self.rows)]
+        while not self._fit(kept):
+            del kept[0]
+        moved = {at: self.headings[at] for at in every if at not in kept}
+        lines = [
+            " · ".join(_in_a_line(row[at], heading) for at, heading in moved.items() if row[at])
+            for row in self.rows
+        ]
+        rows = [tuple(row[at] for at in kept) for row in self.rows]
+        return lines, Excerpt([self.headings[at] for at in kept], rows, self.left_out)
+
+    def _fit(self, columns: Iterable[int]) -> bool:
+        return sum(map(self._least_width, columns)) <= _PHONE_WIDTH
+
+    def _least_width(self, at: int) -> float:
+        heading = self.headings[at]
+        widths = [_LONG_CELL_WIDTH if heading.has_long_word else _widest_word(heading.text)]
+        for text in {row[at] for row in self.rows}:
+            unbroken = _width(text) if heading.numeric else _widest_word(text)
+            widths.append(_LONG_CELL_WIDTH if _is_long(text) else unbroken)
+        return max(widths) + _PADDING
 
 
 def excerpt(table: Table, most_rows: int = 100, most_columns: int = 13) -> Excerpt:
@@ -54,6 +100,24 @@ def excerpt(table: Table, most_rows: int = 100, most_columns: int = 13) -> Excer
 def _cell(text: str, heading: ColumnHead) -> str:
     """A number never wraps; a remark that stands in for one may."""
     html = str(escape(printable(text)))
-    if len(text) > _LONGEST_UNBROKEN:
+    if _is_long(text):
         return f'<td class="long">{html}</td>'
     return f'<td class="n">{html}</td>' if heading.numeric else f"<td>{html}</td>"
+
+
+def _in_a_line(text: str, heading: ColumnHead) -> str:
+    return f"{heading.text} {text}" if heading.numeric else text
+
+
+def _is_long(text: str) -> bool:
+    return _width(text) > _LONGEST_UNBROKEN
+
+
+def _widest_word(text: str) -> int:
+    return max(map(_width, text.split()), default=0)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(letter) in ("W", "F") else 1 for letter in text)

@@ -3,27 +3,52 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from xlregress.errors import DataError, DeliveryError, UsageError, XlregressError
+from xlregress.errors import AmbiguityError, DataError, DeliveryError, UsageError, XlregressError
+from xlregress.remedy import Remedy
 from xlregress.version import __version__
 
 if TYPE_CHECKING:
     from xlregress.api import Branding, Files, Result, fit
+    from xlregress.batch.jobfile import read_job
+    from xlregress.batch.runner import run_batch
+    from xlregress.deliver.mail import (
+        FateUnknownError,
+        NoServiceError,
+        NotSentError,
+        PartlySentError,
+    )
 
 __all__ = [
+    "AmbiguityError",
     "Branding",
     "DataError",
     "DeliveryError",
+    "FateUnknownError",
     "Files",
+    "NoServiceError",
+    "NotSentError",
+    "PartlySentError",
+    "Remedy",
     "Result",
     "UsageError",
     "XlregressError",
     "__version__",
     "fit",
+    "read_job",
+    "run_batch",
 ]
+
+_LAZY = {
+    "api": ("Branding", "Files", "Result", "fit"),
+    "batch.jobfile": ("read_job",),
+    "batch.runner": ("run_batch",),
+    "deliver.mail": ("FateUnknownError", "NoServiceError", "NotSentError", "PartlySentError"),
+}
 
 
 def __getattr__(name: str) -> object:
-    """The API loads on first use, so that the command line can start reading before numpy."""
-    if name not in __all__:
-        raise AttributeError(f"module 'xlregress' has no attribute {name!r}")
-    return getattr(import_module("xlregress.api"), name)
+    """Each name loads on first use, so that the command line can start reading before numpy."""
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(import_module(f"xlregress.{module}"), name)
+    raise AttributeError(f"module 'xlregress' has no attribute {name!r}")

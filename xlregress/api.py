@@ -15,7 +15,8 @@ from xlregress.data.dataset import Dataset
 from xlregress.data.prepare.cases import read_cases
 from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
-from xlregress.deliver.outputs import Identity, output_stem, write_outputs
+from xlregress.deliver.outputs import Identity, fate_of_earlier, output_stem, write_outputs
+from xlregress.deliver.staging import clear_abandoned
 from xlregress.deliver.workbook import result_workbook
 from xlregress.errors import DeliveryError, UsageError, suggestion
 from xlregress.model.prediction import Predictions, predict
@@ -31,7 +32,7 @@ from xlregress.saved import remember
 from xlregress.sources.opening import open_source
 from xlregress.sources.source import Source
 from xlregress.spec import Branding, Spec, checked
-from xlregress.terms import match_key
+from xlregress.terms import match_key, term_name
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
@@ -48,6 +49,14 @@ class Files:
     email: Path | None = None
     pdf: Path | None = None
     message: str = ""  # why the results are not in a copy of the workbook, if they are not
+    replaced: tuple[Path, ...] = ()  # those of the above that took the place of an earlier run's
+    removed: tuple[Path, ...] = ()  # an earlier run's PDF or draft, where this run made none
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should be told, besides the names of the files."""
+        earlier = fate_of_earlier(self.replaced, self.removed)
+        return [self.message, *earlier] if self.message else earlier
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -155,8 +164,12 @@ class Result:
         email: str | Sequence[str] = (),
         with_rows: bool = False,
         send: bool = False,
+        keep_others: bool = False,
     ) -> Files:
-        """Write the workbook and reports into the folder `out`; by default beside the input."""
+        """Write the workbook and reports into the folder `out`; by default beside the input.
+
+        With `keep_others`, only the files of this very model are replaced.
+        """
         recipients = [email] if isinstance(email, str) else email
         if send and not recipients:
             raise UsageError(
@@ -175,8 +188,14 @@ class Result:
             contents[".eml"] = bytes(draft)
         folder = Path(out) if out is not None else self.path.parent if self.path else Path()
         identity = Identity.of(self.path, self.dataset.origin, self.spec)
+        if keep_others:
+            terms = tuple(map(term_name, self.dataset.formula.terms))
+            model = msgspec.structs.replace(self.spec, x=terms, sheet=None, range=None)
+            identity = identity.apart(msgspec.json.encode(model).decode())
         stem = f"{self._stem} {self.analyses[0].group}" if self._is_one_group else self._stem
-        paths = write_outputs(folder, stem, identity, contents)
+        clear_abandoned(folder)
+        written = write_outputs(folder, stem, identity, contents)
+        paths = written.paths
         if send:
             _send(draft, paths[".eml"])
         return Files(
@@ -185,6 +204,8 @@ class Result:
             paths.get(".eml"),
             paths.get(".pdf"),
             workbook.message,
+            written.replaced,
+            written.removed,
         )
 
     def __repr__(self) -> str:

@@ -27,7 +27,7 @@ def workbook(text):
 def write(folder, text="first", source="sales.xlsx", table="Data!A1", target="y", stem="sales"):
     identity = Identity(source and folder / source, table, target)
     contents = {".xlsx": workbook(text), ".html": f"<p>{text}</p>".encode()}
-    return write_outputs(folder, stem, identity, contents)
+    return write_outputs(folder, stem, identity, contents).paths
 
 
 def names(folder):
@@ -53,8 +53,8 @@ def test_each_format_still_reads_with_its_stamp(tmp_path):
     assert (message["Subject"], message.get_payload()) == ("Pay", "Body\r\n")
     assert json.loads(files[".json"].read_bytes())["schema"] == 1
     assert files[".pdf"].read_bytes().endswith(b"%%EOF\n")
-    assert all(map(is_untouched_output, files.values()))
-    assert not any(b"secret" in path.read_bytes() for path in files.values())
+    assert all(map(is_untouched_output, files.paths.values()))
+    assert not any(b"secret" in path.read_bytes() for path in files.paths.values())
 
 
 def test_a_workbook_that_already_has_a_stamp_gets_only_the_new_one(tmp_path):
@@ -208,7 +208,8 @@ def test_an_output_is_known_under_any_name(tmp_path):
 
 def write_with_extras(folder):
     contents = {".html": b"<p>", ".pdf": b"%PDF", ".eml": b"Subject: Old\r\n\r\n"}
-    return write_outputs(folder, "sales", Identity(folder / "sales.xlsx", "Data!A1", "y"), contents)
+    identity = Identity(folder / "sales.xlsx", "Data!A1", "y")
+    return write_outputs(folder, "sales", identity, contents).paths
 
 
 def test_an_earlier_pdf_or_draft_is_not_left_beside_newer_results(tmp_path):

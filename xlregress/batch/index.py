@@ -14,6 +14,7 @@ import msgspec
 from xlregress.batch.inputs import INDEX_NAME
 from xlregress.batch.outcome import Entry, Fitted
 from xlregress.deliver.outputs import Identity, write_set
+from xlregress.deliver.staging import Access
 from xlregress.deliver.workbook import new_workbook
 from xlregress.formats import COUNT, fixed, significant
 from xlregress.remedy import worded
@@ -49,7 +50,7 @@ class Linked:
 
 
 def write_index(
-    entries: Sequence[Entry], folder: Path, job: str, branding: Branding
+    entries: Sequence[Entry], folder: Path, job: str, branding: Branding, access: Access
 ) -> dict[str, Path]:
     lines = [
         _Line(entry.name, model, _link(entry, model.report, folder))
@@ -79,7 +80,7 @@ def write_index(
         ".xlsx": new_workbook(sheets),
         ".json": index_json(entries, folder),
     }
-    return write_set(folder, INDEX_NAME, Identity(folder, INDEX_NAME, job), contents)
+    return write_set(folder, INDEX_NAME, Identity(folder, INDEX_NAME, job), contents, access).paths
 
 
 def summary(entries: Sequence[Entry]) -> str:

@@ -1,9 +1,8 @@
 """Runs a job from start to index."""
 
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from xlregress.batch.tasks import Plan, digests, plan_job
 from xlregress.batch.work import process
 from xlregress.data.cells.text import level_key
 from xlregress.deliver.mail import check_settings
-from xlregress.deliver.outputs import TEMPORARY_FILES
+from xlregress.deliver.staging import Access, clear_abandoned
 from xlregress.errors import UsageError
 from xlregress.remedy import Remedy
 from xlregress.render.email.addresses import check_addresses
@@ -43,7 +42,8 @@ def run_batch(
     Without an `executor` it starts `workers` processes, by default one for each core. With one,
     whose workers must see the files at the same paths, `workers` caps the tasks out at once.
     """
-    started, plan = time.time(), plan_job(job)
+    plan = plan_job(job)
+    access = Access.like(task.source for task in plan.tasks)
     _check(job, plan, send, dry_run)
     entries: list[Entry] = []
 
@@ -63,9 +63,10 @@ def run_batch(
         entries.sort(key=lambda entry: entry.name.casefold())
         if dry_run:
             return BatchResult(entries, plan.folder, {})
-        index = write_index(entries, plan.folder, job.name, plan.branding)
+        index = write_index(entries, plan.folder, job.name, plan.branding, access)
         post.mark_reported()
-        _sweep(plan, started)
+        for folder in {plan.folder, *(task.folder for task in plan.tasks)}:
+            clear_abandoned(folder)
     return BatchResult(entries, plan.folder, index)
 
 
@@ -128,12 +129,3 @@ def _groups_not_found(job: Job, entries: list[Entry]) -> dict[str, str]:
         for group, owners in job.mail.groups.items()
         if owners and level_key(group) not in found
     }
-
-
-def _sweep(plan: Plan, started: float) -> None:
-    """Clear away the temporary files of a run that was killed."""
-    for folder in {plan.folder, *(task.folder for task in plan.tasks)}:
-        with suppress(OSError):
-            for path in folder.glob(TEMPORARY_FILES):
-                if path.stat().st_mtime < started:
-                    path.unlink()

@@ -88,8 +88,8 @@ def _write(
         identity = Identity(task.source, task.job, "")
     identity = replace(identity, target=identity.target + piece.label)
     stem = f"{output_stem(task.stem)} {piece.label}" if piece.label else task.stem
-    paths = (planned_outputs if dry_run else write_outputs)(task.folder, stem, identity, content)
-    return {suffix: path.name for suffix, path in paths.items()}
+    files = (planned_outputs if dry_run else write_outputs)(task.folder, stem, identity, content)
+    return {suffix: path.name for suffix, path in files.paths.items()}
 
 
 def _fits(task: Task) -> Sequence[Result | Refreshed]:

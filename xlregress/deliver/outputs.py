@@ -5,21 +5,22 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Self
 
 from xlregress.data.dataset import Origin
-from xlregress.deliver.stamp import Chunk, read_untouched, stamped
+from xlregress.deliver.staging import Access, Stage, staging
+from xlregress.deliver.stamp import read_untouched, stamped
 from xlregress.errors import DeliveryError
 from xlregress.remedy import Remedy
 from xlregress.spec import Spec
 from xlregress.terms import match_key
+from xlregress.wording import quoted
 
 # In the order of writing. The workbook is the likeliest to be held open, so it fails first.
 SUFFIXES = (".xlsx", ".xlsm", ".html", ".pdf", ".eml", ".json")
-TEMPORARY_FILES = ".xlregress-*.tmp"
 
 _OUR_ENDING = re.compile(r"(\.regression(-\d+)?)+\Z", re.IGNORECASE)
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
@@ -30,17 +31,24 @@ _LONGEST_STEM = 220
 
 @dataclass(frozen=True)
 class Identity:
-    """Where a result came from. With no `source` file, nothing is ever replaced."""
+    """Only a result of the same identity is replaced. With no `source` file, none is."""
 
     source: Path | None
     table: str
     target: str
+    # Whatever else gives a result a name of its own. Each is added only where it is in use, so
+    # that the results of earlier releases are still known.
+    details: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, source: Path | None, origin: Origin, spec: Spec) -> Self:
         # A table that we found ourselves is still the same one when it has gained rows.
         cells = origin.name or (origin.range if spec.range else origin.range.partition(":")[0])
         return cls(source, f"{origin.sheet}!{cells}", match_key(spec.y))
+
+    def apart(self, detail: str) -> Self:
+        """For a result that neither replaces this one nor is replaced by it."""
+        return replace(self, details=(*self.details, detail))
 
     def owner(self, folder: Path) -> str:
         """A digest that stays the same when the input and `folder` are moved together."""
@@ -49,37 +57,62 @@ class Identity:
         source = os.path.realpath(self.source)
         with suppress(ValueError):  # Windows has no relative path between drives
             source = os.path.relpath(source, os.path.realpath(folder))
-        parts = (Path(os.path.normcase(source)).as_posix(), self.table, self.target)
+        parts = (Path(os.path.normcase(source)).as_posix(), self.table, self.target, *self.details)
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class FileSet:
+    """The files that share one name, and what became of an earlier run's."""
+
+    paths: dict[str, Path]  # by suffix
+    replaced: tuple[Path, ...]
+    removed: tuple[Path, ...]
+
+    def __getitem__(self, suffix: str) -> Path:
+        return self.paths[suffix]
+
+
+def fate_of_earlier(replaced: Iterable[Path | str], removed: Iterable[Path | str]) -> list[str]:
+    """The sentences that tell the user."""
+    said = []
+    if names := [Path(path).name for path in replaced]:
+        said.append(f"Replaced the earlier {quoted(names)}.")
+    if names := [Path(path).name for path in removed]:
+        said.append(f"Removed {quoted(names)}, which belonged to the earlier results.")
+    return said
 
 
 def write_outputs(
     folder: Path, stem: str, identity: Identity, contents: Mapping[str, bytes]
-) -> dict[str, Path]:
+) -> FileSet:
     """Write each of `contents`, by suffix, as STEM.regression.xlsx and so on."""
-    return write_set(folder, _name(stem), identity, contents)
+    access = Access.like([identity.source] if identity.source else [])
+    return write_set(folder, _name(stem), identity, contents, access)
 
 
 def planned_outputs(
     folder: Path, stem: str, identity: Identity, suffixes: Iterable[str]
-) -> dict[str, Path]:
-    """The paths that write_outputs would now choose."""
+) -> FileSet:
+    """What write_outputs would now do."""
     slot = next(_free_slots(folder, _name(stem), identity.owner(folder), identity.source))
-    return {suffix: slot.path(suffix) for suffix in suffixes}
+    return slot.file_set(suffixes)
 
 
 def write_set(
-    folder: Path, name: str, identity: Identity, contents: Mapping[str, bytes]
-) -> dict[str, Path]:
+    folder: Path, name: str, identity: Identity, contents: Mapping[str, bytes], access: Access
+) -> FileSet:
     """Write the files as NAME, or else as the first of NAME-2, NAME-3... that is ours to use."""
     owner = identity.owner(folder)
-    staged = {suffix: _temporary(folder) for suffix in sorted(contents, key=SUFFIXES.index)}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for suffix, temporary in staged.items():
-            _write(temporary, stamped(contents[suffix], suffix, owner))
-        slots = _free_slots(folder, name, owner, identity.source)
-        slot = next(slot for slot in slots if slot.fill(staged))
+        with staging(folder, access) as stage:
+            staged = {
+                suffix: stage.write(stamped(contents[suffix], suffix, owner))
+                for suffix in sorted(contents, key=SUFFIXES.index)
+            }
+            slots = _free_slots(folder, name, owner, identity.source)
+            slot = next(slot for slot in slots if slot.fill(staged, stage))
     except OSError as error:
         cause = "it is a file" if folder.is_file() else error.strerror or error
         raise DeliveryError(
@@ -87,9 +120,7 @@ def write_set(
             Remedy("Choose another folder", "out"),
             ".",
         ) from None
-    finally:
-        _remove(staged.values())
-    return {suffix: slot.path(suffix) for suffix in contents}
+    return slot.file_set(contents)
 
 
 def output_stem(stem: str) -> str:
@@ -125,7 +156,14 @@ class _Slot:
         paths = map(self.path, SUFFIXES)
         return all(self._may_replace(path) for path in paths if os.path.lexists(path))
 
-    def fill(self, staged: Mapping[str, Path]) -> bool:
+    def file_set(self, suffixes: Iterable[str]) -> FileSet:
+        paths = {suffix: self.path(suffix) for suffix in suffixes}
+        replaced = tuple(path for path in self._earlier if path in paths.values())
+        return FileSet(
+            paths, replaced, tuple(path for path in self._earlier if path not in replaced)
+        )
+
+    def fill(self, staged: Mapping[str, Path], stage: Stage) -> bool:
         """Move the staged files in. False, with all undone, if another process got there first."""
         changes: dict[Path, Path | None] = {self.path(key): file for key, file in staged.items()}
         # An earlier PDF or draft would pass for one of this set, so it goes.
@@ -138,7 +176,7 @@ class _Slot:
                 done[path] = temporary
         finally:
             if len(done) < len(changes):
-                self._undo(done)
+                self._undo(done, stage)
         return len(done) == len(changes)
 
     def _may_replace(self, path: Path) -> bool:
@@ -171,14 +209,12 @@ class _Slot:
             ) from None
         return True
 
-    def _undo(self, done: Mapping[Path, Path | None]) -> None:
+    def _undo(self, done: Mapping[Path, Path | None], stage: Stage) -> None:
         for path, temporary in done.items():
             if temporary:
                 path.replace(temporary)
             if path in self._earlier:
-                restored = _temporary(path.parent)
-                _write(restored, [self._earlier[path]])
-                restored.replace(path)
+                stage.write([self._earlier[path]]).replace(path)
 
 
 def _name(stem: str) -> str:
@@ -202,18 +238,3 @@ def _move_if_absent(temporary: Path, path: Path) -> bool:
     else:
         temporary.unlink()
     return True
-
-
-def _temporary(folder: Path) -> Path:
-    return folder / TEMPORARY_FILES.replace("*", os.urandom(8).hex())
-
-
-def _write(path: Path, pieces: Iterable[Chunk]) -> None:
-    with path.open("xb") as file:
-        file.writelines(pieces)
-
-
-def _remove(paths: Iterable[Path]) -> None:
-    for path in paths:
-        with suppress(OSError):
-            path.unlink()

@@ -40,7 +40,7 @@ class PageSection:
     drawings: list[Drawing]
 
 
-def render_html(report: Report) -> str:
+def render_html(report: Report, brief: bool = False) -> str:
     overrides = report.branding.templates
     # Most charts show the same rows, so each list of labels is stored once.
     labels: dict[tuple[str, ...], int] = {}
@@ -59,6 +59,7 @@ def render_html(report: Report) -> str:
         overrides,
         **page_context(report.branding, script),
         report=report,
+        brief=brief,
         sections=sections,
         form=form,
         data=_script_data({"labels": list(labels), "model": form and form.model}),

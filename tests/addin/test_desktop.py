@@ -8,7 +8,8 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from xlregress.addin import desktop, folders
+from xlregress.addin import desktop
+from xlregress.deliver import folders
 from xlregress.errors import DataError, DeliveryError
 
 AWKWARD = '-e "山田" & (do shell script "date")'

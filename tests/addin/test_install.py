@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from xlregress.addin import build, folders, install
+from xlregress.addin import build, install
+from xlregress.deliver import folders
 from xlregress.errors import DeliveryError, UsageError
 
 ADDIN = {

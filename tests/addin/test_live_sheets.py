@@ -11,9 +11,9 @@ from openpyxl.utils.datetime import MAC_EPOCH
 from tests.addin.sample import assert_same_numbers, sales, values
 from tests.support.excel.application import RefusalError
 from xlregress import api
-from xlregress.addin import folders
 from xlregress.addin.host import FileHost, LiveHost
 from xlregress.data.tables.finder import find_table
+from xlregress.deliver import folders
 from xlregress.deliver import live as delivery
 from xlregress.sources.live.book import LiveBook
 from xlregress.sources.live.errors import BusyError

@@ -9,7 +9,8 @@ import pytest
 
 from tests.addin.sample import assert_same_numbers, sales, values
 from tests.support.command import invoke
-from xlregress.addin import ACTIONS, folders
+from xlregress.addin import ACTIONS
+from xlregress.deliver import folders
 from xlregress.spec import Spec
 
 

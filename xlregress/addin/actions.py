@@ -6,11 +6,12 @@ from pathlib import Path, PurePath
 
 from msgspec import structs
 
-from xlregress.addin import desktop, folders
+from xlregress.addin import desktop
 from xlregress.addin.host import FileHost, Host, LiveHost, Selection
 from xlregress.addin.live_references import sheets_in_use
 from xlregress.api import Result, run
 from xlregress.data.tables.finder import find_table
+from xlregress.deliver import folders
 from xlregress.deliver.live import add_sheets
 from xlregress.deliver.outputs import Identity, output_stem, safe_name, write_outputs
 from xlregress.errors import DataError

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from xlregress.addin import folders
+from xlregress.deliver import folders
 from xlregress.errors import DeliveryError, XlregressError
 from xlregress.options import control
 from xlregress.remedy import worded

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from xlregress.addin import folders, install
+from xlregress.addin import install
 from xlregress.addin.build import apple_script, is_current, this_python
+from xlregress.deliver import folders
 from xlregress.errors import DeliveryError, XlregressError
 from xlregress.sources.live.book import LiveBook
 from xlregress.sources.live.session import in_excel

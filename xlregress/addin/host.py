@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from xlregress.addin import folders
 from xlregress.api import Result
+from xlregress.deliver import folders
 from xlregress.deliver.live import Written, add_sheets
 from xlregress.sources.live.book import LiveBook
 from xlregress.sources.live.source import LiveSource

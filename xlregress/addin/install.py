@@ -4,8 +4,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from xlregress.addin import folders
 from xlregress.addin.build import SCRIPT, apple_script, build_addin, this_python
+from xlregress.deliver import folders
 from xlregress.errors import DeliveryError, UsageError
 
 

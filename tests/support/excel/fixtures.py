@@ -9,7 +9,7 @@ from tests.support.excel.engines import engine
 from tests.support.excel.memory import MemoryDocument
 from tests.support.excel.office import Office
 from tests.support.needs import SOFFICE
-from xlregress.addin import folders
+from xlregress.deliver import folders
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 // The list of columns: what each holds, and whether and how it enters the model.
 
 import { byId, element, fill, named } from "./dom.js";
-import { changed, predictors, state } from "./state.js";
+import { changed, predictorNames, state } from "./state.js";
 
 const CURVES = [2, 3, 4].map((degree) => [`poly${degree}`, `Curve, degree ${degree}`]);
 const NUMBER = [["plain", "Straight line"], ["log", "Log"], ["sqrt", "Square root"], ...CURVES];
@@ -39,7 +39,7 @@ export function updateColumns() {
     item.hidden = !pick.name.toLowerCase().includes(wanted);
     update();
   }
-  byId("ticked").textContent = `${predictors().length} ticked`;
+  byId("ticked").textContent = `${predictorNames().length} ticked`;
 }
 
 function row(pick, column, at) {
@@ -59,7 +59,7 @@ function row(pick, column, at) {
   const item = element("li", {}, tick, about, histogram(column.bars), uses, remark);
 
   function update() {
-    const { target, by } = state.choices;
+    const { target, options: { by } } = state.choices;
     const role = pick.name === target ? "To predict" : pick.name === by ? "Splits the groups" : "";
     tick.disabled = Boolean(role);
     tick.checked = pick.ticked && !role;
@@ -132,7 +132,7 @@ function reference(pick, column, at) {
     node.hidden = !form || others.length > 0 || !levels.length;
     const now = pick.reference || [state.baselines.get(pick.name)].find((l) => levels.includes(l)) || levels[0];
     if (node.hidden || (listed === levels && select.value === now)) return;
-    fill(select, levels.includes(now) ? levels : [...levels, now], now);
+    fill(select, levels, now);
     listed = levels;
   }
   return { node, update };

@@ -1,5 +1,6 @@
 // Users' text reaches the page only through these, and so always as text.
 
+export const TEXT_FIELD = 'input:not([type="checkbox"])';
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
@@ -13,9 +14,10 @@ export function named(control, name) {
   return control;
 }
 
-// An option is a text, or a [value, text] pair.
+// An option is a text, or a [value, text] pair. A value that is not among them is kept, and marked.
 export function fill(select, options, value) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
+  if (value && !pairs.some(([own]) => own === value)) pairs.push([value, `${value} (not found)`]);
   select.replaceChildren(...pairs.map(([own, text]) => new Option(text, own)));
   select.value = value ?? "";
   return select;
@@ -25,6 +27,12 @@ export function valueOf(control) {
   if (control.type === "checkbox") return control.checked;
   if (control.value === "") return null;
   return control.type === "number" ? control.valueAsNumber : control.value;
+}
+
+export function showValue(control, value) {
+  if (control.type === "checkbox") control.checked = value;
+  // Rewriting a number while it is typed would turn "0.0" into "0".
+  else if (valueOf(control) !== value) control.value = value ?? "";
 }
 
 // For a redraw that replaces the focused control with one of the same id.

@@ -1,7 +1,7 @@
 // The options that are lists: interactions, typed terms, new cases, read-backs and kept models.
 
-import { byId, element, fill, keepingFocus, named, valueOf } from "./dom.js";
-import { changed, predictors, state } from "./state.js";
+import { byId, element, fill, keepingFocus, named, TEXT_FIELD, valueOf } from "./dom.js";
+import { changed, predictorNames, state } from "./state.js";
 
 const LISTS = {
   interactions: { noun: "interaction", button: "add-interaction", fields: pair, fresh: freshPair },
@@ -10,7 +10,6 @@ const LISTS = {
   inverse: { noun: "value", button: "add-inverse", fields: readBack, fresh: () => null },
   cases: { noun: "case", button: "add-case", fields: newCase },
 };
-const predictorNames = () => predictors().map(({ pick }) => pick.name);
 
 export function bindLists() {
   for (const [key, { button, fresh }] of Object.entries(LISTS)) {
@@ -30,35 +29,39 @@ function remove(key, at) {
   const { choices } = state;
   if (key === "cases") {
     choices.cases -= 1;
-    choices.picks.forEach((pick) => pick.cases.splice(at, 1));
+    for (const pick of [...choices.picks, ...choices.absent]) pick.cases.splice(at, 1);
   } else choices[key].splice(at, 1);
   byId(LISTS[key].button).focus();
   changed();
 }
 
-export function showLists() {
+// Redrawing a field while it is being typed in would move the caret, so that needs `force`.
+export function showLists(force) {
   const { choices } = state;
-  const names = predictorNames();
-  choices.interactions = choices.interactions.filter((both) => both.every((name) => names.includes(name)));
-  byId("add-interaction").disabled = names.length < 2;
+  byId("add-interaction").disabled = predictorNames().length < 2;
   for (const [key, { noun, fields }] of Object.entries(LISTS)) {
     const list = byId(key);
     const length = choices[key].length ?? choices[key];
-    // Redrawing a field while it is being typed in would move the caret.
-    if (list.contains(document.activeElement) && list.children.length === length) continue;
+    const isTyping = list.contains(document.activeElement) && document.activeElement.matches(TEXT_FIELD);
+    if (isTyping && !force && list.children.length === length) continue;
     const items = Array.from({ length }, (_, at) => {
       const button = element("button", { type: "button", className: "quiet", onclick: () => remove(key, at) }, "Remove");
       return element("li", { className: "row" }, ...fields(at), named(button, `Remove ${noun} ${at + 1}`));
     });
-    keepingFocus(() => list.replaceChildren(...items));
+    keepingFocus(() => {
+      list.replaceChildren(...items);
+      list.querySelectorAll("input, select, button").forEach((control, at) => (control.id = `${key}-${at}`));
+    });
   }
 }
 
-function holding(control, list, at) {
-  control.value = list()[at] ?? "";
+// A percentage is typed as it is read, and held as the cell holds it: 30 is 0.3.
+function holding(control, list, at, { empty = "", isPercent = false } = {}) {
+  const scaled = (value, by) => (isPercent && typeof value === "number" ? +(value * by).toPrecision(15) : value);
+  control.value = scaled(list()[at], 100) ?? "";
   control.oninput = () => {
-    list()[at] = valueOf(control) ?? (control.type === "text" ? "" : null);
-    changed();
+    list()[at] = scaled(valueOf(control), 0.01) ?? empty;
+    changed("preview", control);
   };
   return control;
 }
@@ -71,11 +74,15 @@ function freshPair() {
 }
 
 function pair(at) {
-  return ["The effect of", "depends on"].map((words, side) => {
-    const select = fill(element("select"), predictorNames());
+  const [names, both] = [predictorNames(), state.choices.interactions[at]];
+  const idle = both.filter((name) => !names.includes(name));
+  const fields = ["The effect of", "depends on"].map((words, side) => {
+    const select = fill(element("select"), [...new Set([...names, both[side]])]);
     holding(select, () => state.choices.interactions[at], side);
     return element("label", { className: "grow" }, words, select);
   });
+  if (!idle.length) return fields;
+  return [...fields, element("p", { className: "small whole" }, `Not in the model until ${idle[0]} is a predictor again.`)];
 }
 
 function typed(key, words) {
@@ -86,30 +93,36 @@ function typed(key, words) {
 }
 
 function readBack(at) {
-  const input = holding(element("input", { type: "number", step: "any" }), () => state.choices.inverse, at);
-  return [element("label", { className: "grow" }, `${state.choices.target} to read back`, input)];
+  const { picks, target } = state.choices;
+  const isPercent = state.sketch.columns[picks.findIndex(({ name }) => name === target)]?.is_percent;
+  const input = element("input", { type: "number", step: "any" });
+  holding(input, () => state.choices.inverse, at, { empty: null, isPercent });
+  return [element("label", { className: "grow" }, `${target} to read back${isPercent ? ", %" : ""}`, input)];
 }
 
 function newCase(at) {
-  const { picks, terms, target, by } = state.choices;
+  const { picks, terms, target, options } = state.choices;
   const ticked = new Set(predictorNames());
-  const inTerms = (name) => ![target, by].includes(name) && terms.join().toLowerCase().includes(name.toLowerCase());
+  const inTerms = (name) => ![target, options.by].includes(name) && terms.join().toLowerCase().includes(name.toLowerCase());
   return picks.flatMap((pick, place) => {
     if (!ticked.has(pick.name) && !inTerms(pick.name)) return [];
     const column = state.sketch.columns[place];
     const control = caseControl(pick, column, at);
-    const name = column.is_percent && control.type === "number" ? `${pick.name} (5% is 0.05)` : pick.name;
-    const holds = holding(control, () => state.choices.picks[place].cases, at);
-    return [element("label", { className: "case" }, name, holds)];
+    const isPercent = column.is_percent && control.type === "number";
+    const holds = holding(control, () => state.choices.picks[place].cases, at, { isPercent });
+    return [element("label", { className: "case" }, isPercent ? `${pick.name}, %` : pick.name, holds)];
   });
 }
 
 // Typed controls, so that no decimal mark or order of dates has to be guessed.
+// Only a value that was never set gets a default: one that was emptied is "".
 function caseControl(pick, column, at) {
   if (pick.forms.includes("category") && column.levels.length) {
-    pick.cases[at] = column.levels.find((level) => level === String(pick.cases[at])) ?? column.levels[0];
-    return fill(element("select"), column.levels);
+    pick.cases[at] = String(pick.cases[at] ?? column.levels[0]);
+    return fill(element("select"), column.levels, pick.cases[at]);
   }
   pick.cases[at] ??= column.typical;
-  return element("input", { type: pick.detected === "date" ? "date" : "number", step: "any" });
+  if (pick.detected === "date") return element("input", { type: "date" });
+  if (pick.cases[at] && !Number.isNaN(+pick.cases[at])) pick.cases[at] = +pick.cases[at];
+  return element("input", { type: "number", step: "any" });
 }

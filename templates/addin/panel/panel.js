@@ -2,10 +2,12 @@
 
 import { bindColumns, showColumns, updateColumns } from "./columns.js";
 import { byId, element, keepingFocus, reveal } from "./dom.js";
+import { amendStep, bindHistory, recordStep } from "./history.js";
 import { add, bindLists, showLists } from "./lists.js";
+import { bindOptions, showOptions } from "./options.js";
 import { post, Requests } from "./requests.js";
 import { bindSettings, showPlace, showPlaces, showSettings, showTable } from "./settings.js";
-import { changed, state } from "./state.js";
+import { changed, setOption, state } from "./state.js";
 
 const ENDINGS = {
   closed: "You can close this tab.",
@@ -24,28 +26,35 @@ const requests = new Requests({
 });
 
 function show(answer) {
-  if (answer.places) showPlaces(answer.places);
   state.choices = answer.choices ?? state.choices;
   state.sketch = answer.unread ? undefined : (answer.sketch ?? state.sketch);
-  if (answer.places) showPlace();
   byId("controls").inert = !state.choices;
-  if (answer.sketch || answer.unread) {
-    showTable();
-    if (state.sketch) keepingFocus(showColumns);
+  if (answer.places) showPlaces(answer.places);
+  if (answer.places || answer.unread) showPlace();
+  if (answer.choices) {
     // Drawing a new case gives it a value for each column that has just joined the model.
     const previewed = JSON.stringify(state.choices);
-    showChoices();
+    showAll(Boolean(answer.places));
+    amendStep();
     if (JSON.stringify(state.choices) !== previewed) requests.refresh("preview");
   }
   if (answer.preview) showPreview(answer.preview);
-  if (answer.done || answer.failure) say(answer.failure ?? answer.done, answer.failure ? "failed" : "sound");
+  const message = [answer.failure ?? answer.done, ...(answer.news ?? [])].filter(Boolean).join(" ");
+  if (message) say(message, answer.failure ? "failed" : answer.done ? "sound" : "caution");
 }
 
-function showChoices() {
+function showAll(force) {
+  showTable();
+  if (state.sketch) keepingFocus(showColumns);
+  showChoices(force);
+}
+
+function showChoices(force) {
   showSettings();
+  showOptions();
   if (!state.sketch) return;
   updateColumns();
-  showLists();
+  showLists(force);
 }
 
 function showPreview(preview) {
@@ -63,7 +72,7 @@ function busy(action) {
   const doing = READING.includes(action) ? "Reading the cells…" : action === "write" ? "Writing the sheets…" : "";
   byId("preview").setAttribute("aria-busy", Boolean(action));
   if (byId("summary").textContent !== (doing || summary)) byId("summary").textContent = doing || summary;
-  for (const id of ["write", "job"]) byId(id).setAttribute("aria-disabled", Boolean(doing) || !hasModel);
+  for (const id of ["write", "job"]) byId(id).setAttribute("aria-disabled", action ? action === "write" : !hasModel);
 }
 
 function say(message, tone) {
@@ -77,19 +86,21 @@ function end(why) {
   byId("ended").showModal();
 }
 
-function applyFix({ changes, picks, rereads }) {
+function applyFix({ changes, picks, options }) {
   const { choices } = state;
   Object.assign(choices, changes);
-  for (const [name, own] of Object.entries(picks)) Object.assign(choices.picks.find((pick) => pick.name === name), own);
+  for (const pick of choices.picks) if (Object.hasOwn(picks, pick.name)) Object.assign(pick, picks[pick.name]);
+  for (const [name, value] of Object.entries(options)) setOption(name, value);
   byId("preview").focus({ preventScroll: true });
-  changed(rereads ? "read" : "sketch");
+  showAll(true);
+  changed("sketch");
 }
 
+// A click is never ignored: it waits for the answers on their way, and says why if it cannot act.
 function onCommand(id, action, then) {
-  const button = byId(id);
   let running = false; // a double click must not write the sheets twice
-  button.onclick = async (event) => {
-    if (running || event.detail > 1 || button.getAttribute("aria-disabled") === "true") return;
+  byId(id).onclick = async (event) => {
+    if (running || event.detail > 1 || !state.choices) return;
     running = true;
     say("", "");
     const answer = await requests.command(action);
@@ -103,10 +114,11 @@ function download([name, text]) {
   element("a", { href, download: name }).click();
 }
 
-document.addEventListener("choices", ({ detail: need }) => {
+document.addEventListener("choices", ({ detail: { need, field } }) => {
   say("", "");
   showChoices();
-  requests.refresh(need);
+  recordStep(field, need === "selection");
+  requests.changed(need);
 });
 document.addEventListener("click", (event) => {
   const { fix, control, pointsAt } = event.target.dataset;
@@ -117,13 +129,22 @@ document.addEventListener("click", (event) => {
   }
 });
 bindSettings();
+bindOptions();
 bindColumns();
+bindHistory(() => {
+  say("", "");
+  showPlace();
+  showAll(true);
+  requests.changed("sketch");
+});
 bindLists();
 onCommand("write", "write");
 onCommand("job", "job", ({ job }) => job && download(job));
 onCommand("add-compare", "model", ({ model }) => model && add("compare", model));
 byId("close").onclick = () => post("close").finally(() => end("closed"));
+// Browsers let a second Escape close any dialog.
 byId("ended").oncancel = (event) => event.preventDefault();
+byId("ended").onclose = () => byId("ended").showModal();
 
 // While this stays connected, the server knows that the page is open, and the page that it runs.
 const presence = new EventSource("presence");

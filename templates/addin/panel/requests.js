@@ -12,9 +12,15 @@ export async function post(action, body = {}) {
 export class Requests {
   #line = Promise.resolve();
   #wanted = null;
+  #edition = 0; // of the choices
 
   constructor({ body, show, busy, lost }) {
     Object.assign(this, { body, show, busy, lost });
+  }
+
+  changed(need) {
+    this.#edition += 1;
+    this.refresh(need);
   }
 
   // Changes made while an answer is on its way share one request, and that answer is dropped.
@@ -24,14 +30,16 @@ export class Requests {
     if (!waiting) this.#queue(() => this.#catchUp());
   }
 
-  // Runs after the refreshes before it. Resolves to the answer.
+  // Runs after the refreshes before it, on the choices as they are now. Resolves to the answer.
   command(action) {
+    const [body, edition] = [structuredClone(this.body()), this.#edition];
     return this.#queue(async () => {
       this.busy(action);
-      const answer = await post(action, this.body());
+      const answer = await post(action, body);
       const { done, failure } = answer;
-      if (this.#wanted && answer.choices) this.#want("read");
-      this.show(this.#wanted ? { done, failure } : answer);
+      const isStale = edition !== this.#edition;
+      if (isStale) this.refresh(answer.choices ? "read" : "preview");
+      this.show(isStale ? { done, failure } : answer);
       return answer;
     });
   }

@@ -1,18 +1,18 @@
 // The controls that are always on the page. One marked data-choice holds the choice of its id.
 
-import { byId, fill, valueOf } from "./dom.js";
+import { byId, fill, showValue, valueOf } from "./dom.js";
 import { changed, state } from "./state.js";
 
-const NEEDS = { header: "read", decimal: "sketch", date_order: "sketch", target: "sketch" };
-const DEFAULTS = { confidence: 95, intercept: true, solver: "qr" };
 const bound = [...document.querySelectorAll("[data-choice]")];
+// Each list of columns, with the entry that it has for none.
+const columnLists = [...document.querySelectorAll("[data-columns]")].map((select) => [select, select.options[0].text]);
 
 export function bindSettings() {
   for (const control of bound) {
     control.addEventListener("input", () => {
       const value = valueOf(control);
       state.choices[control.id] = control.dataset.choice === "json" ? JSON.parse(value) : value;
-      changed(NEEDS[control.id]);
+      changed(control.id === "target" ? "sketch" : "preview", control);
     });
   }
   const move = (place, need) => {
@@ -31,16 +31,14 @@ export function showPlaces({ workbook, is_live, sheets, ranges }) {
   byId("workbook").textContent = workbook;
   byId("selection").hidden = !is_live;
   byId("sheet-field").hidden = !sheets.length;
-  fill(byId("sheet"), sheets);
+  fill(byId("sheet"), sheets, state.choices.sheet);
   fill(byId("ranges"), ranges);
 }
 
 export function showPlace() {
   const { choices, sketch } = state;
-  // One cell stands for the table around it, and it is that table that the user should see.
-  const around = sketch && /^\$?[a-z]{1,3}\$?\d+$/i.test(choices.range);
   byId("sheet").value = choices.sheet ?? "";
-  byId("range").value = around ? sketch.range : (choices.range ?? "");
+  byId("range").value = choices.range || (sketch?.range ?? "");
 }
 
 export function showTable() {
@@ -53,27 +51,26 @@ export function showTable() {
   const numeric = choices.picks
     .filter(({ detected, name }) => ["number", "code", "mixed"].includes(detected) || name === choices.target)
     .map((pick) => pick.name);
-  fill(byId("target"), numeric);
-  fill(byId("weights"), [["", "None: every row counts the same"], ...numeric]);
-  fill(byId("cluster"), [["", "Choose a column"], ...names]);
-  fill(byId("by"), [["", "No: one model for all rows"], ...names.map((name) => [name, `By ${name}`])]);
+  fill(byId("target"), numeric, choices.target);
+  fill(byId("weights"), [["", "None: every row counts the same"], ...numeric], choices.weights);
+  for (const [select, none] of columnLists) {
+    const entries = names.map((name) => [name, select.dataset.columns + name]);
+    fill(select, [["", none], ...entries], choices[select.id] ?? choices.options[select.id]);
+  }
 }
 
 export function showSettings() {
   const { choices } = state;
-  for (const control of bound) {
-    const value = choices[control.id];
-    if (control.type === "checkbox") control.checked = value;
-    // Rewriting a number while it is typed would turn "0.0" into "0".
-    else if (control.type !== "number" || valueOf(control) !== value) control.value = value ?? "";
-  }
+  for (const control of bound) showValue(control, choices[control.id]);
   byId("visible").checked = !choices.with_hidden;
   byId("power-field").hidden = !choices.weights;
   byId("cluster-field").hidden = choices.errors !== "cluster";
-  byId("descent-fields").hidden = choices.solver === "qr";
+  byId("descent-fields").hidden = !choices.options.solver;
   // A fold that hides an option in use says so.
-  const inUse = (key) => (key in DEFAULTS ? choices[key] !== DEFAULTS[key] : (choices[key]?.length ?? choices[key]));
-  for (const fold of document.querySelectorAll("[data-holds]")) {
-    fold.classList.toggle("in-use", fold.dataset.holds.split(" ").some(inUse));
+  const inUse = (key) => (key === "confidence" ? choices[key] !== 95 : (choices[key]?.length ?? choices[key]));
+  const isSet = (control) => control.id in choices.options && !control.closest(".row[hidden]");
+  for (const fold of byId("controls").querySelectorAll("details")) {
+    const held = fold.dataset.holds?.split(" ") ?? [];
+    fold.classList.toggle("in-use", held.some(inUse) || [...fold.querySelectorAll("[data-spec]")].some(isSet));
   }
 }

@@ -1,19 +1,26 @@
 """What the panel's controls hold. The page sends all of it with every request."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta, Struct, structs
 
 from xlregress.data.columns.typed import Detected
-from xlregress.data.prepare.profile import ColumnProfile
-from xlregress.spec import DateOrder, Decimal, Robust, Solver
+from xlregress.options import OPTIONS
+from xlregress.spec import Robust
 from xlregress.terms import SEASONS, Factor, Function
 
 # One way in which a column enters the model.
 Shape = Annotated[
     str, Meta(pattern=r"\A(plain|category|log|sqrt|poly[0-9]{1,2}|month|quarter|weekday)\Z")
 ]
+
+# Options that name rows of one table, and options that name one column.
+ROW_OPTIONS = tuple(name for name, each in OPTIONS.items() if each.about.metavar == "ROW")
+COLUMN_OPTIONS = tuple(
+    name for name, each in OPTIONS.items() if each.about.metavar == "COLUMN" and not each.is_list
+)
+
+Place = tuple[str | None, str | None, bool | None]  # sheet, range and header
 
 
 class Pick(Struct, kw_only=True):
@@ -25,6 +32,7 @@ class Pick(Struct, kw_only=True):
     forms: list[Shape]
     reference: str = ""
     cases: list[str | float | None] = []  # its value in each case to predict
+    successor: str = ""  # of a column that has gone: the new one that stands where it stood
 
     @property
     def factors(self) -> list[Factor]:
@@ -36,39 +44,78 @@ class Pick(Struct, kw_only=True):
         return sum(form in ("category", *SEASONS) for form in self.forms) == 1
 
 
+class Found(Struct, frozen=True, kw_only=True):
+    """The table that the choices were made for, so that it can be found again."""
+
+    place: Place
+    range: str
+    first_row: int
+    names: tuple[str, ...]
+    sheets: tuple[str, ...]  # all that the workbook then had
+
+    @property
+    def sheet(self) -> str | None:
+        return self.place[0]
+
+
 class Choices(Struct, kw_only=True):
     sheet: str | None = None
+    # "" is the table that was found, however it grows. None is whatever this sheet had last.
     range: str | None = None
-    header: bool | None = None
+    found: Found | None = None
     with_hidden: bool = False  # this way round, so that a filter set later is obeyed too
-    decimal: Decimal | None = None
-    date_order: DateOrder | None = None
     target: str = ""
     log_target: bool = False
-    picks: list[Pick] = []
+    picks: list[Pick] = []  # one for each column of the table
+    absent: list[Pick] = []  # columns that have gone or changed type, in case they come back
     interactions: list[tuple[str, str]] = []
     terms: list[str] = []  # typed in the term language
-    intercept: bool = True
     confidence: float | None = 95
     weights: str | None = None
     weights_power: Literal[1, -1, -2] = 1
     errors: Robust | Literal["cluster"] | None = None
     cluster: str | None = None
-    by: str | None = None
     compare: list[str] = []
     cases: Annotated[int, Meta(ge=0, le=10_000)] = 0
     inverse: list[float | None] = []
-    toolpak: bool = False
-    solver: Solver = "qr"
-    learning_rate: float | None = None
-    iterations: float | None = None
-    scaling: bool = True
+    # Every other option of Spec, just as Spec takes it. Those at their default are left out.
+    options: dict[str, Any] = {}
+
+    @property
+    def place(self) -> Place:
+        return self.sheet, self.range, self.options.get("header")
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether the user has asked for other cells than those last read."""
+        return self.found is None or self.found.place != self.place
 
     @property
     def predictors(self) -> dict[str, Pick]:
         """A column keeps its tick while it is the target or splits the groups, but sits out."""
-        taken = (self.target, self.by)
+        taken = (self.target, self.options.get("by"))
         return {p.name: p for p in self.picks if p.ticked and p.forms and p.name not in taken}
+
+    @property
+    def with_a_role(self) -> list[str]:
+        """The columns in use other than as predictors."""
+        cluster = self.cluster if self.errors == "cluster" else None
+        names = (self.target, self.weights, cluster, *map(self.options.get, COLUMN_OPTIONS))
+        return [name for name in names if name]
+
+    def without(self, *options: str) -> "Choices":
+        kept = {name: value for name, value in self.options.items() if name not in options}
+        return structs.replace(self, options=kept)
+
+    def is_same_model(self, other: "Choices") -> bool:
+        """Wherever its table and its rows now are."""
+
+        def model(choices: Choices) -> tuple[object, ...]:
+            rest = structs.replace(choices, sheet=None, range=None, found=None, picks=[], absent=[])
+            uses = {name: (p.forms, p.reference) for name, p in choices.predictors.items()}
+            return rest.without(*ROW_OPTIONS), uses
+
+        return model(self) == model(other)
 
 
 def form_of(factor: Factor) -> str:
@@ -79,45 +126,3 @@ def _factor(name: str, form: str) -> Factor:
     if form.startswith("poly"):
         return Factor(name, "poly", int(form.removeprefix("poly")))
     return Factor(name, None if form in ("plain", "category") else cast(Function, form))
-
-
-def target_among(columns: Sequence[ColumnProfile], wanted: str) -> str:
-    numeric = [column.name for column in columns if column.detected == "number"]
-    if any(column.name == wanted for column in columns):
-        return wanted
-    return numeric[-1] if numeric else ""
-
-
-def fitted_to(choices: Choices, columns: Sequence[ColumnProfile]) -> Choices:
-    """The choices that still make sense for a table just read, and defaults for its new columns."""
-    known = {(pick.name, pick.detected): pick for pick in choices.picks}
-    picks = [
-        known.get((column.name, column.detected))
-        or Pick(
-            name=column.name,
-            detected=column.detected,
-            ticked=column.picked or column.name == choices.target,
-            forms=["category" if column.detected in ("text", "code") else "plain"],
-        )
-        for column in columns
-    ]
-    names = {column.name for column in columns}
-    return structs.replace(
-        choices,
-        picks=picks,
-        interactions=[pair for pair in choices.interactions if names.issuperset(pair)],
-        weights=choices.weights if choices.weights in names else None,
-        cluster=choices.cluster if choices.cluster in names else None,
-        by=choices.by if choices.by in names else None,
-    )
-
-
-def without_model(choices: Choices) -> Choices:
-    """For a table that has nothing in common with the last."""
-    return Choices(
-        sheet=choices.sheet,
-        range=choices.range,
-        header=choices.header,
-        decimal=choices.decimal,
-        date_order=choices.date_order,
-    )

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import structs, to_builtins
+
 from xlregress.addin.panel.choices import Choices, form_of
+from xlregress.addin.panel.specs import options_in_force
 from xlregress.errors import XlregressError
 from xlregress.formula import parse_formula
+from xlregress.options import OPTIONS, applied, spec_from
 from xlregress.remedy import Remedy
 from xlregress.spec import Spec
 from xlregress.terms import Headers, Term, term_name
@@ -14,12 +18,21 @@ from xlregress.terms import Headers, Term, term_name
 class Fix:
     changes: dict[str, object] = field(default_factory=dict)  # to Choices
     picks: dict[str, dict[str, object]] = field(default_factory=dict)  # to the Pick of each column
-    rereads: bool = False
+    options: dict[str, object] = field(default_factory=dict)  # None is the default
+
+    @property
+    def plain(self) -> object:
+        return to_builtins(self)
+
+
+def fix_to(wanted: Choices, choices: Choices) -> Fix:
+    now = structs.asdict(choices)
+    return Fix({name: new for name, new in structs.asdict(wanted).items() if new != now[name]})
 
 
 def fix_for(remedy: Remedy, choices: Choices, headers: Headers) -> Fix | None:
     """None where the remedy only points at an option, or the panel cannot apply it."""
-    if remedy.value is None:
+    if remedy.value is None or remedy.option not in OPTIONS:
         return None
     try:
         return _fix(remedy, choices, headers)
@@ -31,7 +44,8 @@ def _fix(remedy: Remedy, choices: Choices, headers: Headers) -> Fix | None:
     option, value = remedy.option, remedy.value
     match option:
         case "y":
-            return Fix({"log_target": headers.terms(value)[0][0].function == "log"})
+            target = headers.terms(value)[0][0]
+            return Fix({"target": target.column, "log_target": target.function == "log"})
         case "x":
             # Of a*b only the product is new: its two columns are in the model already.
             return _term(headers.terms(value)[-1], bool(remedy.instead), choices)
@@ -45,11 +59,18 @@ def _fix(remedy: Remedy, choices: Choices, headers: Headers) -> Fix | None:
             return Fix({"weights": weights.column, "weights_power": weights.power})
         case "robust":
             return Fix({"errors": value})
+        case "cluster":
+            return Fix({"errors": "cluster", "cluster": value})
         case "visible_only":
-            return Fix({"with_hidden": not value}, rereads=True)
-    if option not in Choices.__struct_fields__:
-        return None
-    return Fix({option: value}, rereads=option in ("sheet", "range", "header"))
+            return Fix({"with_hidden": not value})
+        case "sheet":
+            return Fix({"sheet": value, "range": None})
+        case "range":
+            return Fix({"range": value})
+        case "confidence" | "predict" | "inverse" | "compare":
+            return None
+    held = getattr(applied(spec_from({"y": "", **options_in_force(choices)}), remedy), option)
+    return Fix(options={option: None if held == OPTIONS[option].default else held})
 
 
 def _term(term: Term, replaces: bool, choices: Choices) -> Fix:

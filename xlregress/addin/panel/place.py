@@ -1,14 +1,20 @@
-"""Which sheet and range the panel is on."""
+"""Which sheet and range the panel is on, and how it keeps to its table when that moves."""
+
+from contextlib import suppress
 
 from msgspec import Struct, structs
 
 from xlregress.addin.host import Host
-from xlregress.addin.panel.choices import Choices
+from xlregress.addin.panel.choices import Choices, Found
+from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
+from xlregress.errors import DataError, UnknownColumnError
 from xlregress.following import corner
-from xlregress.sources.addresses import parse_area, parse_reference
+from xlregress.sources.addresses import LAST_ROW, parse_area, parse_reference
 from xlregress.sources.source import Source
 from xlregress.spec import Spec
+
+_MOST_NAMES_TRIED = 4
 
 
 class Places(Struct):
@@ -31,22 +37,91 @@ def is_one_cell(cells: str | None) -> bool:
     return area is not None and area[:2] == area[2:]
 
 
-def to_find(choices: Choices, source: Source) -> Spec:
-    """A range that says which sheet it is on overrules the list of sheets."""
-    cells, sheet = (choices.range or "").strip(), choices.sheet
-    homes = [r.sheet for r in source.named_ranges() if r.name.casefold() == cells.casefold()]
-    reference = parse_reference(cells)
-    if (homes and sheet not in homes) or (reference and reference.sheet):
-        sheet = None
-    return Spec(y="", sheet=sheet, range=cells or None, header=choices.header)
-
-
-def settled(choices: Choices, table: DataTable) -> Choices:
-    """Stay on the table that was found. One cell means the table around it, however it grows."""
+def located(choices: Choices, source: Source, places: Places) -> tuple[Choices, DataTable]:
+    """The table that the choices mean, and the choices with their sheet and range settled."""
+    found = choices.found
+    if found is None or choices.has_moved:
+        table = find_table(source, _to_find(choices, source))
+    elif found.sheet is None or found.sheet in places.sheets:
+        choices, table = _followed(choices, found, source)
+    else:
+        choices, table = _on_a_renamed_sheet(choices, found, source, places)
     cells = (choices.range or "").strip()
     reference = parse_reference(cells)
     if reference and reference.sheet:
         cells = ",".join(map(str, reference.areas))
-    return structs.replace(
-        choices, sheet=table.origin.sheet, range=cells or corner(table.origin.range)
+    cells = "" if is_one_cell(cells) else cells
+    return structs.replace(choices, sheet=table.origin.sheet, range=cells), table
+
+
+def found_at(choices: Choices, table: DataTable, places: Places) -> Found:
+    return Found(
+        place=choices.place,
+        range=table.origin.range,
+        first_row=int(table.rows[0]),
+        names=tuple(table.names),
+        sheets=tuple(places.sheets),
     )
+
+
+def _to_find(choices: Choices, source: Source) -> Spec:
+    """A range that says which sheet it is on overrules the list of sheets."""
+    sheet, cells, header = choices.place
+    cells = (cells or "").strip()
+    homes = [r.sheet for r in source.named_ranges() if r.name.casefold() == cells.casefold()]
+    reference = parse_reference(cells)
+    if (homes and sheet not in homes) or (reference and reference.sheet):
+        sheet = None
+    return Spec(y="", sheet=sheet, range=cells or None, header=header)
+
+
+def _followed(choices: Choices, found: Found, source: Source) -> tuple[Choices, DataTable]:
+    """Where it was, if it still starts there. Otherwise wherever its headers now are."""
+    asked = _to_find(choices, source)
+    reference = parse_reference(asked.range or found.range)
+    if reference is None or any(area.bottom >= LAST_ROW for area in reference.areas):
+        return choices, find_table(source, asked)  # a name, or whole columns
+    there = None
+    with suppress(DataError):
+        there = find_table(source, structs.replace(asked, range=asked.range or corner(found.range)))
+        if there.rows[0] == found.first_row and _is_like(there, found):
+            return choices, there
+    if asked.range is None:
+        return choices, _by_headers(choices, found, source) or there or find_table(source, asked)
+    with suppress(DataError):
+        if whole := _by_headers(choices, found, source):
+            shift = int(whole.rows[0]) - found.first_row
+            areas = (
+                area._replace(top=max(area.top + shift, 1), bottom=area.bottom + shift)
+                for area in reference.areas
+            )
+            choices = structs.replace(choices, range=",".join(map(str, areas)))
+    return choices, find_table(source, _to_find(choices, source))
+
+
+def _by_headers(choices: Choices, found: Found, source: Source) -> DataTable | None:
+    """Raises where several tables of the sheet have them."""
+    sheet, _, header = choices.place
+    names = dict.fromkeys(filter(None, (choices.target, *choices.predictors, *found.names)))
+    for name in list(names)[:_MOST_NAMES_TRIED]:
+        with suppress(UnknownColumnError):
+            named = find_table(source, Spec(y=name, sheet=sheet, header=header))
+            around = Spec(y="", sheet=sheet, range=corner(named.origin.range), header=header)
+            if _is_like(table := find_table(source, around), found):
+                return table
+    return None
+
+
+def _on_a_renamed_sheet(
+    choices: Choices, found: Found, source: Source, places: Places
+) -> tuple[Choices, DataTable]:
+    matches = []
+    for sheet in (sheet for sheet in places.sheets if sheet not in found.sheets):
+        with suppress(DataError):
+            matches.append(_followed(structs.replace(choices, sheet=sheet), found, source))
+    matches = [match for match in matches if _is_like(match[1], found)]
+    return matches[0] if len(matches) == 1 else _followed(choices, found, source)
+
+
+def _is_like(table: DataTable, found: Found) -> bool:
+    return not table.headings.keys().isdisjoint(found.names)

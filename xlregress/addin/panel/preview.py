@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from msgspec import Struct
 
 from xlregress.addin.panel.advice import Adviser
@@ -15,6 +16,8 @@ from xlregress.report.parts import Column, Report, Table
 from xlregress.wording import counted
 
 _MOST_EQUATIONS = 12
+_MOST_ROWS = 20
+_MOST_TYPED = 500
 # Tables that the user asked for come open; the others are there to unfold.
 _OPEN = ("groups", "predictions", "inverse", "comparison")
 _FOLDED = ("drivers", "coefficients", "descent", "excluded", "conversions")
@@ -40,7 +43,9 @@ def preview_of(result: Result, adviser: Adviser, width: int) -> Preview:
         charts=[(chart, render_svg(chart, width)) for chart in charts],
         open_tables=[_typed_first(table) for table in map(report.table, _OPEN) if table],
         folded_tables=list(filter(None, map(report.table, _FOLDED))),
+        most_rows=_MOST_ROWS + min(len(result.spec.predict) * len(result.analyses), _MOST_TYPED),
         advise=adviser.phrases,
+        notices=adviser.notices(),
     )
     levels = result.analyses[0].fit.design.levels.values()
     baselines = {first.column: first.level for first, *_ in levels}
@@ -48,7 +53,8 @@ def preview_of(result: Result, adviser: Adviser, width: int) -> Preview:
 
 
 def failed_preview(message: Message, adviser: Adviser) -> Preview:
-    html = render("addin/panel/failure.html", None, parts=adviser.phrases(message))
+    parts, notices = adviser.phrases(message), adviser.notices()
+    html = render("addin/panel/failure.html", None, parts=parts, notices=notices)
     return Preview(html, "No model yet", "failed")
 
 
@@ -61,10 +67,10 @@ def _equations(result: Result, report: Report) -> list[tuple[str | None, str]]:
 
 def _typed_first(table: Table) -> Table:
     """Cases typed in the panel have no row. They would come last, past the lines shown."""
-    rows = next((each.values for each in table.columns if each.heading == "Row"), None)
-    if table.key != "predictions" or rows is None or None not in rows:
+    rows = next((c for c in table.columns if c.heading == "Row" and not c.is_text), None)
+    if table.key != "predictions" or rows is None:
         return table
-    order = sorted(range(len(table)), key=lambda at: rows[at] is not None)
+    order = np.argsort(~np.isnan(np.array(rows.values, float)), kind="stable").tolist()
     return replace(table, columns=[_in_order(each, order) for each in table.columns])
 
 
@@ -80,5 +86,7 @@ def _summary(result: Result, report: Report) -> str:
     else:
         fit = f"R² {report.figures[0].format(report.figures[0].value) or 'undefined'}"
     ledger = result.study.ledger
-    rows = counted(ledger.fitted, "row") + f", {ledger.left_out:,} left out" * bool(ledger.left_out)
+    rows = counted(ledger.fitted, "row")
+    if ledger.left_out:
+        rows += f", {ledger.left_out:,} left out"
     return f"{fit} · {rows} · {counted(warnings, 'warning') if warnings else 'no warnings'}"

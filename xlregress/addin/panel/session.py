@@ -1,7 +1,7 @@
 """What the page can ask for, and the table that is kept between its requests."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
 from typing import Annotated
@@ -10,14 +10,15 @@ from msgspec import Meta, Struct, field, structs
 
 from xlregress.addin.host import Host
 from xlregress.addin.panel.advice import Adviser
-from xlregress.addin.panel.choices import Choices, fitted_to, target_among, without_model
-from xlregress.addin.panel.place import Places, is_one_cell, places_in, settled, to_find
+from xlregress.addin.panel.choices import Choices, Found
+from xlregress.addin.panel.columns import default_target, fitted_to, lacking
+from xlregress.addin.panel.place import Places, found_at, is_one_cell, located, places_in
 from xlregress.addin.panel.preview import Preview, failed_preview, preview_of
+from xlregress.addin.panel.shelf import Shelf
 from xlregress.addin.panel.sketch import Sketch, profiles_of, sketch_of
 from xlregress.addin.panel.specs import model_spec, terms_of, written
 from xlregress.api import Result, run_on
 from xlregress.batch.jobfile import job_text
-from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
 from xlregress.deliver.outputs import safe_name
 from xlregress.errors import DataError, XlregressError
@@ -25,6 +26,7 @@ from xlregress.following import following
 from xlregress.remedy import Message, worded
 from xlregress.spec import Spec
 from xlregress.terms import Headers
+from xlregress.wording import quoted
 
 
 class Request(Struct):
@@ -40,6 +42,7 @@ class Answer(Struct, omit_defaults=True):
     sketch: Sketch | None = None
     preview: Preview | None = None
     unread: bool = False  # the range gave no table
+    news: list[str] = []  # what has changed in the workbook
     done: str = ""
     failure: str = ""  # of a button; a model that cannot be fitted says so in its preview
     model: str = ""
@@ -53,8 +56,9 @@ class Session:
         self._host = host
         self._choices = Choices(sheet=start.sheet, range=start.range, target=start.y)
         self._width = 0
-        self._table: DataTable | None = None
-        self._table_place: tuple[object, ...] = ()
+        self._places: Places | None = None
+        self._tables: dict[Found | None, DataTable] = {}  # the last one read, if any
+        self._shelf = Shelf()
         self._lock = threading.Lock()
 
     def answer(self, action: str, request: Request) -> Answer:
@@ -63,107 +67,123 @@ class Session:
             self._width = request.width
             if action != "open":  # a page that was reloaded goes on from where it was
                 self._choices = request.choices
+            self._shelf.keep(self._choices)
             try:
-                for step in ACTIONS[action]:
-                    step(self, answer)
+                ACTIONS[action](self, answer)
             except Exception as error:
-                message = _message(error)
-                if self._table is None or self._table_place != self._place():
-                    answer.preview = failed_preview(message, self._adviser())
-                    answer.choices, answer.unread = self._choices, True
-                else:
-                    answer.failure = "Nothing was written. " * (action == "write")
-                    answer.failure += worded(message)
+                self._explain(_message(error), action, answer)
+            self._shelf.keep(self._choices)
         return answer
 
-    def _adviser(self) -> Adviser:
-        return Adviser(self._choices, self._table.headers if self._table else Headers((), ""))
+    def _explain(self, message: Message, action: str, answer: Answer) -> None:
+        """Whatever went wrong, the page gets choices that it can show and go on from."""
+        if action == "write":
+            answer.failure = f"Nothing was written. {worded(message)}"
+        if self._kept is not None:
+            answer.failure = answer.failure or worded(message)
+            with suppress(Exception):
+                answer.places = answer.places or self._places
+                self._show(answer)
+                return
+        answer.preview = failed_preview(message, Adviser(Choices(), Headers((), "")))
+        answer.places, answer.choices, answer.unread = self._places, self._choices, True
 
-    def _select(self, answer: Answer) -> None:
-        selection = self._host.selection()
-        self._choices = structs.replace(self._choices, sheet=selection.sheet, range=selection.range)
+    @property
+    def _kept(self) -> DataTable | None:
+        """None also after Undo, or where a second tab has since read another range."""
+        return None if self._choices.has_moved else self._tables.get(self._choices.found)
+
+    def _table(self, answer: Answer) -> DataTable:
+        return self._kept or self._read(answer)
 
     def _open(self, answer: Answer) -> None:
         """A cell that is in no table, as on a sheet of results, says nothing of what is wanted."""
         start = self._choices
-        if self._table is None and is_one_cell(start.range):
+        if start.found is None and is_one_cell(start.range):
             for sheet, cells in ((start.sheet, start.range), (start.sheet, None), (None, None)):
                 self._choices = structs.replace(start, sheet=sheet, range=cells)
                 with suppress(DataError):
-                    self._read(answer)
+                    self._read_again(answer)
                     return
             self._choices = start
+        self._read_again(answer)
+
+    def _select(self, answer: Answer) -> None:
+        selection = self._host.selection()
+        self._choices = structs.replace(self._choices, sheet=selection.sheet, range=selection.range)
+        self._read_again(answer)
+
+    def _read_again(self, answer: Answer) -> None:
         self._read(answer)
+        self._preview(answer)
 
     def _read(self, answer: Answer) -> DataTable:
         source = self._host.source()
-        answer.places = places_in(source, self._host)
-        self._table = table = find_table(source, to_find(self._choices, source))
-        self._choices = settled(self._choices, table)
-        self._table_place = self._place()
+        answer.places = self._places = places = places_in(source, self._host)
+        asked = self._choices
+        if asked.range is None and asked.found:
+            asked = self._choices = self._shelf.last_on(asked.sheet) or asked.without("header")
+        try:
+            choices, table = located(asked, source, places)
+        except DataError:
+            self._tables = {}
+            raise
+        now = found_at(choices, table, places)
+        self._tables = {now: table}
+        if asked.has_moved:
+            self._choices = self._shelf.choices_for(now, choices)
+        else:
+            self._choices = self._shelf.carried_to(now, choices)
+            answer.news = list(_news(asked, self._choices, table))
+        self._describe(table, answer)
         return table
 
-    def _place(self) -> tuple[object, ...]:
-        return self._choices.sheet, self._choices.range, self._choices.header
+    def _describe(self, table: DataTable, answer: Answer) -> None:
+        choices = self._choices
+        if not (choices.picks and choices.target):
+            target = table.headers.find(choices.target)
+            target = target or default_target(profiles_of(table, choices))
+            choices = structs.replace(choices, target=target)
+        profiles = profiles_of(table, choices)
+        answer.choices = self._choices = fitted_to(choices, profiles)
+        answer.sketch = sketch_of(table, profiles)
 
-    def _kept_table(self, answer: Answer) -> DataTable:
-        """A second tab may have moved to another range since this one read its own."""
-        if self._table is None or self._table_place != self._place():
-            return self._read(answer)
-        return self._table
-
-    def _preselect(self, answer: Answer) -> None:
-        table, choices = self._kept_table(answer), self._choices
-        if choices.picks and not any(pick.name in table.headings for pick in choices.picks):
-            choices = without_model(choices)
-        wanted = table.headers.find(choices.target) or ""
-        target = target_among(profiles_of(table, structs.replace(choices, target="")), wanted)
-        logged = choices.log_target and bool(wanted)
-        choices = structs.replace(choices, target=target, log_target=logged)
-        answer.choices = self._choices = fitted_to(choices, profiles_of(table, choices))
-
-    def _insist(self, answer: Answer) -> None:
-        """What is written is the model that was previewed, or nothing."""
-        table, choices = self._kept_table(answer), self._choices
-        used = (choices.target, *choices.predictors, choices.by, choices.weights, choices.cluster)
-        gone = [name for name in used if name and name not in table.headings]
-        known = {pick.name for pick in choices.picks}
-        self._preselect(answer)
-        for pick in self._choices.picks:
-            pick.ticked &= pick.name in known
-        self._sketch(answer)
-        self._preview(answer)
-        changed = [
-            name
-            for name, pick in choices.predictors.items()
-            if self._choices.predictors.get(name) != pick
-        ]
-        if gone or changed:
-            raise DataError(
-                f'The column "{[*gone, *changed][0]}" has changed since the preview. '
-                "Check the model as it is now, then write again."
-            )
-
-    def _sketch(self, answer: Answer) -> None:
-        table = self._kept_table(answer)
-        answer.sketch = sketch_of(table, profiles_of(table, self._choices))
+    def _show(self, answer: Answer) -> None:
+        table = self._table(answer)
+        if answer.sketch is None:
+            self._describe(table, answer)
+        if answer.preview is None:
+            self._preview(answer)
 
     def _fit(self, answer: Answer) -> Result:
-        table = self._kept_table(answer)
+        table = self._table(answer)
         return run_on(table, model_spec(self._choices, table))
 
     def _preview(self, answer: Answer) -> None:
-        self._kept_table(answer)
+        headers = self._table(answer).headers
+        adviser = Adviser(self._choices, headers)
         try:
-            answer.preview = preview_of(self._fit(answer), self._adviser(), self._width)
+            answer.preview = preview_of(self._fit(answer), adviser, self._width)
         except Exception as error:
-            answer.preview = failed_preview(_message(error), self._adviser())
+            answer.preview = failed_preview(_message(error), adviser)
 
     def _write(self, answer: Answer) -> None:
-        answer.done = self._host.write(self._fit(answer))
+        """What is written is the model that the user had chosen, or nothing."""
+        chosen = self._choices
+        table = self._read(answer)
+        if not chosen.is_same_model(self._choices):
+            gone = [each.name for each in lacking(self._choices) if each.name in chosen.predictors]
+            what = f"The column {quoted(gone[:1])}" if gone else "The model"
+            raise DataError(
+                f"{what} has changed since the preview. "
+                "Check the model as it is now, then write again."
+            )
+        result = self._fit(answer)
+        answer.preview = preview_of(result, Adviser(self._choices, table.headers), self._width)
+        answer.done = self._host.write(result)
 
     def _name_model(self, answer: Answer) -> None:
-        headers = self._kept_table(answer).headers
+        headers = self._table(answer).headers
         answer.model = written(terms_of(self._choices, headers), headers)
 
     def _export(self, answer: Answer) -> None:
@@ -176,6 +196,15 @@ class Session:
         answer.done = f'The job file is in your downloads.{where} To run it: xlregress run "{file}"'
 
 
+def _news(before: Choices, now: Choices, table: DataTable) -> Iterator[str]:
+    assert before.found and now.found
+    if (before.sheet, before.found.first_row) != (now.sheet, now.found.first_row):
+        yield f"The table is now at {table.headers.where}."
+    known = {pick.name for pick in (*before.picks, *before.absent)}
+    if new := [name for name in table.names if name not in known]:
+        yield f"New in the table, and not in the model: {quoted(new)}."
+
+
 def _message(error: Exception) -> Message:
     if isinstance(error, XlregressError):
         return error.message
@@ -185,14 +214,13 @@ def _message(error: Exception) -> Message:
     )
 
 
-_SHOW = (Session._preselect, Session._sketch, Session._preview)
-ACTIONS: dict[str, tuple[Callable[[Session, Answer], object], ...]] = {
-    "open": (Session._open, *_SHOW),
-    "read": (Session._read, *_SHOW),
-    "selection": (Session._select, Session._read, *_SHOW),
-    "sketch": _SHOW,
-    "preview": (Session._preview,),
-    "write": (Session._read, Session._insist, Session._write),
-    "model": (Session._name_model,),
-    "job": (Session._export,),
+ACTIONS: dict[str, Callable[[Session, Answer], None]] = {
+    "open": Session._open,
+    "read": Session._read_again,
+    "selection": Session._select,
+    "sketch": Session._show,
+    "preview": Session._preview,
+    "write": Session._write,
+    "model": Session._name_model,
+    "job": Session._export,
 }

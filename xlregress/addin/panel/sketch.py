@@ -3,16 +3,17 @@
 from msgspec import Struct, structs
 
 from xlregress.addin.panel.choices import Choices
-from xlregress.addin.panel.specs import reading_spec
+from xlregress.addin.panel.specs import is_all_hidden, reading_spec
 from xlregress.data.prepare.profile import ColumnProfile, profile
 from xlregress.data.tables.table import DataTable
+from xlregress.errors import XlregressError
 from xlregress.formats import DATE, Format, rounded
 from xlregress.model.pieces import SEASON_NAMES
 from xlregress.sources.addresses import letters
 from xlregress.wording import counted
 
 _MOST_BARS = 12
-_KINDS = {
+KINDS = {
     "number": "Numbers",
     "date": "Dates",
     "text": "Text",
@@ -42,13 +43,23 @@ class Sketch(Struct, kw_only=True):
 
 
 def profiles_of(table: DataTable, choices: Choices) -> list[ColumnProfile]:
+    """The columns are described even where the preview can only say what is wrong."""
     categories = tuple(
         pick.name
         for pick in choices.picks
         if "category" in pick.forms and pick.detected == "number" and pick.name in table.headings
     )
-    spec = structs.replace(reading_spec(choices, table), y=choices.target, categorical=categories)
-    return profile(table, spec)
+    target = choices.target if choices.target in table.headings else ""
+    choices = structs.replace(choices, with_hidden=choices.with_hidden or is_all_hidden(table))
+
+    def profiles(read_as: Choices) -> list[ColumnProfile]:
+        spec = structs.replace(reading_spec(read_as, table), y=target, categorical=categories)
+        return profile(table, spec)
+
+    try:
+        return profiles(choices)
+    except XlregressError:
+        return profiles(structs.replace(choices, options={}))
 
 
 def sketch_of(table: DataTable, profiles: list[ColumnProfile]) -> Sketch:
@@ -70,7 +81,7 @@ def _column(column: ColumnProfile) -> ColumnSketch:
     commonest = tuple(sorted(column.level_counts, reverse=True)[:_MOST_BARS])
     return ColumnSketch(
         letter=letters(column.column),
-        facts=", ".join(filter(None, (_KINDS[column.detected], _extent(column)))),
+        facts=", ".join(filter(None, (KINDS[column.detected], _extent(column)))),
         gaps=", ".join(filter(None, gaps)),
         why_not=column.why_not,
         bars=column.histogram or commonest,

@@ -1,63 +1,69 @@
 """From the panel's choices to the Spec that every door hands to the pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from msgspec import structs
+from msgspec import inspect
 
-from xlregress.addin.panel.choices import Choices
+from xlregress.addin.panel.choices import COLUMN_OPTIONS, Choices
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
+from xlregress.following import corner
 from xlregress.formula import Weighting, columns_of, parse_formula
+from xlregress.options import OPTIONS, spec_from
 from xlregress.remedy import Remedy
 from xlregress.spec import Case, Spec
 from xlregress.terms import Factor, Headers, Term, distinct, term_name
 
 
+def options_in_force(choices: Choices) -> dict[str, Any]:
+    """The controls of gradient descent keep their values while they are hidden."""
+    if choices.options.get("solver") == "gradient-descent":
+        return choices.options
+    return choices.without("learning_rate", "iterations", "scaling").options
+
+
 def reading_spec(choices: Choices, table: DataTable) -> Spec:
     """How the cells are read, with no model yet."""
-    return Spec(
-        y="",
-        sheet=choices.sheet,
-        range=choices.range,
-        header=choices.header,
-        visible_only=bool(table.hidden_count) and not choices.with_hidden,
-        decimal=choices.decimal,
-        date_order=choices.date_order,
-    )
+    return _spec(choices.without(*COLUMN_OPTIONS), table, y="")
 
 
 def model_spec(choices: Choices, table: DataTable) -> Spec:
-    _check(choices)
+    _check(choices, table)
     headers, terms = table.headers, terms_of(choices, table.headers)
     compare = tuple(filter(str.strip, choices.compare))
     in_model = columns_of(terms)
     in_any = {*in_model, *columns_of(term for text in compare for term in headers.terms(text))}
     picks = [pick for pick in choices.picks if pick.name in in_any]
     target = Factor(choices.target, "log" if choices.log_target else None)
-    descends = choices.solver == "gradient-descent"
-    return structs.replace(
-        reading_spec(choices, table),
+    return _spec(
+        choices,
+        table,
         y=written([(target,)], headers),
-        x=tuple(written([term], headers) for term in terms),
-        categorical=tuple(
+        x=[written([term], headers) for term in terms],
+        categorical=[
             p.name for p in picks if "category" in p.forms and p.detected not in ("text", "code")
-        ),
+        ],
         reference={p.name: p.reference for p in picks if p.reference and p.has_levels},
-        intercept=choices.intercept,
-        confidence=round((choices.confidence or 0) / 100, 14),
+        confidence=_confidence(choices.confidence or 0),
         predict=_cases(choices, in_model),
         weights=_weights(choices, headers),
         robust=None if choices.errors == "cluster" else choices.errors,
         cluster=choices.cluster if choices.errors == "cluster" else None,
-        by=choices.by,
         compare=compare,
-        inverse=tuple(value for value in choices.inverse if value is not None),
-        toolpak=choices.toolpak,
-        solver=choices.solver,
-        learning_rate=choices.learning_rate if descends else None,
-        iterations=_whole(choices.iterations) if descends else None,
-        scaling=choices.scaling or not descends,
+        inverse=[value for value in choices.inverse if value is not None],
     )
+
+
+def _spec(choices: Choices, table: DataTable, **translated: Any) -> Spec:
+    options = options_in_force(choices)
+    _check_whole(options)
+    place = {
+        "sheet": choices.sheet,
+        "range": choices.range or corner(table.origin.range),
+        "visible_only": bool(table.hidden_count) and not choices.with_hidden,
+    }
+    return spec_from(options | place | translated)
 
 
 def terms_of(choices: Choices, headers: Headers) -> tuple[Term, ...]:
@@ -112,17 +118,42 @@ def _cases(choices: Choices, names: Sequence[str]) -> tuple[Case, ...]:
     )
 
 
-def _whole(count: float | None) -> int | None:
-    """A fraction becomes a count that Spec refuses."""
-    return None if count is None else int(count) if count % 1 == 0 else 0
-
-
-def _check(choices: Choices) -> None:
-    if not choices.target:
-        raise UsageError("No column of this range holds numbers, so there is nothing to predict.")
-    if not 0 < (choices.confidence or 0) < 100:
+def _confidence(typed: float) -> float:
+    """95 and 0.95 both mean 95%."""
+    if not 0 < typed < 100:
         raise UsageError(
             Remedy("The confidence level", "confidence"), " must lie between 0 and 100, such as 95."
         )
+    return typed if typed < 1 else round(typed / 100, 14)
+
+
+def _check_whole(options: Mapping[str, Any]) -> None:
+    """The one wrong type that a control can hold."""
+    for name, value in options.items():
+        option = OPTIONS.get(name)
+        if option and isinstance(option.item, inspect.IntType) and isinstance(value, float):
+            raise UsageError(Remedy(option.about.label, name), " must be a whole number.")
+
+
+def _check(choices: Choices, table: DataTable) -> None:
+    where = table.headers.where
+    if is_all_hidden(table) and not choices.with_hidden:
+        raise DataError(
+            f"Every row of {where} is hidden or filtered out. Show some in the sheet, or ",
+            Remedy("use the hidden rows", "visible_only", False),
+            ".",
+        )
+    if not choices.target:
+        raise UsageError("No column of this range holds numbers, so there is nothing to predict.")
+    if choices.target not in table.headings:
+        raise DataError(
+            f'The column to predict, "{choices.target}", is not in {where}. ',
+            Remedy("Choose another", "y"),
+            ".",
+        )
     if choices.errors == "cluster" and not choices.cluster:
         raise UsageError(Remedy("Choose the column that groups the rows", "cluster"), ".")
+
+
+def is_all_hidden(table: DataTable) -> bool:
+    return 0 < table.hidden_count == table.is_case.sum()

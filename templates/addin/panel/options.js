@@ -1,0 +1,62 @@
+// The options that go to Spec just as they are. A control marked data-spec holds the option of its id:
+//   data-spec         its text, number or tick. Empty, or ticked as it starts, is the default.
+//   data-spec="json"  a list of choices whose values are JSON
+//   data-spec="list"  a field that adds to a list
+// A list of choices marked data-columns gains the table's columns, each after that text.
+
+import { element, named, showValue, valueOf } from "./dom.js";
+import { changed, setOption, state } from "./state.js";
+
+const controls = [...document.querySelectorAll("[data-spec]")];
+const lists = new Map();
+
+export function bindOptions() {
+  for (const control of controls) {
+    if (control.dataset.spec === "list") {
+      bindList(control);
+      continue;
+    }
+    control.addEventListener("input", () => {
+      const value = control.dataset.spec === "json" ? JSON.parse(valueOf(control)) : valueOf(control);
+      setOption(control.id, control.type === "checkbox" && value === control.defaultChecked ? null : value);
+      changed("sketch", control);
+    });
+  }
+}
+
+export function showOptions() {
+  for (const control of controls) {
+    const value = state.choices.options[control.id];
+    if (lists.has(control)) showList(control, value ?? []);
+    else showValue(control, value ?? (control.type === "checkbox" ? control.defaultChecked : null));
+  }
+}
+
+function bindList(input) {
+  lists.set(input, element("ul", { className: "chips" }));
+  input.closest("label").after(lists.get(input));
+  input.onchange = () => {
+    const [text, held] = [input.value.trim(), state.choices.options[input.id] ?? []];
+    const item = input.type === "number" ? input.valueAsNumber : text;
+    input.value = "";
+    if (!text || held.map(String).includes(text)) return;
+    setOption(input.id, [...held, item]);
+    changed("sketch");
+  };
+}
+
+function showList(input, items) {
+  const list = lists.get(input);
+  if (list.dataset.shown === JSON.stringify(items)) return;
+  list.dataset.shown = JSON.stringify(items);
+  const chips = items.map((item) => {
+    const onclick = () => {
+      setOption(input.id, state.choices.options[input.id].filter((each) => String(each) !== String(item)));
+      input.focus();
+      changed("sketch");
+    };
+    const button = element("button", { type: "button", onclick }, `${item} ✕`);
+    return element("li", {}, named(button, `Remove ${item} from ${input.labels[0].textContent.trim()}`));
+  });
+  list.replaceChildren(...chips);
+}

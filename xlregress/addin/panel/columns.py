@@ -1,0 +1,121 @@
+"""How the choices keep to a table whose columns come, go, and change name or type."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from msgspec import structs
+
+from xlregress.addin.panel.choices import COLUMN_OPTIONS, Choices, Pick
+from xlregress.data.prepare.profile import ColumnProfile
+from xlregress.errors import DataError
+from xlregress.terms import Headers, term_name
+
+
+def default_target(columns: Sequence[ColumnProfile]) -> str:
+    return next((each.name for each in reversed(columns) if each.detected == "number"), "")
+
+
+def fitted_to(choices: Choices, columns: Sequence[ColumnProfile]) -> Choices:
+    """A pick for each column. Only the first look at a table ticks any, and none is forgotten."""
+    earlier: dict[str, list[Pick]] = {}
+    for pick in (*choices.picks, *choices.absent):
+        earlier.setdefault(pick.name, []).append(pick)
+    picks, absent = [], []
+    for column in columns:
+        own = earlier.pop(column.name, [])
+        kept = _suited(own, column)
+        if kept is None:
+            ticked = not choices.picks and (column.picked or column.name == choices.target)
+            forms = ["category" if column.detected in ("text", "code") else "plain"]
+            picks.append(
+                Pick(name=column.name, detected=column.detected, ticked=ticked, forms=forms)
+            )
+        elif column.detected == "empty":
+            picks.append(kept)
+        else:
+            picks.append(structs.replace(kept, detected=column.detected, successor=""))
+        if not picks[-1].ticked:
+            absent += [pick for pick in own if pick is not kept and pick.ticked]
+    successors = dict(_successors([p.name for p in choices.picks], [c.name for c in columns]))
+    absent += [
+        structs.replace(
+            pick,
+            ticked=pick.ticked and name != choices.target,
+            successor=successors.get(name, pick.successor),
+        )
+        for name, own in earlier.items()
+        for pick in own
+    ]
+    return structs.replace(choices, picks=picks, absent=absent)
+
+
+def _suited(picks: list[Pick], column: ColumnProfile) -> Pick | None:
+    """The pick whose shapes still mean what they meant, a ticked one first."""
+
+    def suits(pick: Pick) -> bool:
+        if column.detected == pick.detected or not pick.ticked:
+            return column.detected == pick.detected
+        if pick.forms == ["category"]:
+            return column.detected != "date"
+        return column.detected == "empty" or {pick.detected, column.detected} == {"number", "mixed"}
+
+    return max(filter(suits, picks), key=lambda pick: pick.ticked, default=None)
+
+
+def _successors(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    for kind, start, stop, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+        if kind == "replace":
+            fresh = [name for name in new[first:last] if name not in old]
+            yield from zip(old[start:stop], fresh, strict=False)
+
+
+def lacking(choices: Choices) -> list[Pick]:
+    """The columns that the model uses, and that the table no longer has as they were."""
+    present, roles = {pick.name: pick for pick in choices.picks}, choices.with_a_role
+
+    def is_missed(pick: Pick) -> bool:
+        if pick.name not in present:
+            return pick.ticked or pick.name in roles
+        return pick.ticked and not present[pick.name].ticked and pick.name not in roles
+
+    return list(filter(is_missed, choices.absent))
+
+
+def left_out(choices: Choices, gone: Pick) -> Choices:
+    return structs.replace(choices, absent=[p for p in choices.absent if p.name != gone.name])
+
+
+def in_place_of(choices: Choices, gone: Pick, heir: Pick) -> Choices:
+    """The heir takes over every use of the column that has gone."""
+
+    def renamed(name: str) -> str:
+        return heir.name if name == gone.name else name
+
+    headers = Headers((pick.name for pick in (*choices.picks, *choices.absent)), "")
+
+    def in_terms(text: str) -> str:
+        try:
+            terms = headers.terms(text)
+        except DataError:
+            return text
+        moved = [tuple(replace(f, column=renamed(f.column)) for f in term) for term in terms]
+        return text if moved == list(terms) else " + ".join(map(term_name, moved))
+
+    alike = gone if gone.detected == heir.detected else heir
+    taken = structs.replace(alike, name=heir.name, ticked=gone.ticked, successor="")
+    options = {
+        option: renamed(value) if option in COLUMN_OPTIONS else value
+        for option, value in choices.options.items()
+    }
+    return structs.replace(
+        left_out(choices, gone),
+        picks=[taken if pick is heir else pick for pick in choices.picks],
+        target=renamed(choices.target),
+        interactions=[(renamed(one), renamed(other)) for one, other in choices.interactions],
+        terms=[in_terms(text) for text in choices.terms],
+        compare=[in_terms(text) for text in choices.compare],
+        weights=choices.weights and renamed(choices.weights),
+        cluster=choices.cluster and renamed(choices.cluster),
+        options=options,
+    )

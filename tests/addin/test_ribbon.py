@@ -41,18 +41,35 @@ def test_quick_fit_predicts_the_clicked_column_with_no_dialog(excel, book, click
 
 
 @pytest.mark.parametrize(
-    ("selected", "hidden"), [("A1:D20", set()), ("A:A,D:D", set()), ("D3", {5})]
+    ("selected", "hidden", "target"),
+    [("A1:D20", set(), ""), ("A:A,D:D", set(), ""), ("C3", {5}, "spend")],
 )
 def test_quick_fit_opens_the_panel_where_it_would_have_to_guess(
-    excel, book, click, panels, selected, hidden
+    excel, book, click, panels, selected, hidden, target
 ):
     book.select("Data", selected)
     book.document.page("Data").hidden_rows = hidden
     assert click(excel, "quick-fit").told == []
     ((host, start, open_browser),) = panels
     assert (host.name, host.is_live, open_browser) == ("sales.xlsx", True, True)
-    assert start == Spec(y="", sheet="Data", range=selected)
+    assert start == Spec(y=target, sheet="Data", range=selected)
     assert book.sheet_names() == ["Data"]
+
+
+def test_quick_fit_opens_the_panel_on_a_question(excel, opened, click, panels):
+    days = [[f"0{day}/0{day % 4 + 5}/2025", day * day % 7, day] for day in (3, 1, 4, 9, 2, 6, 5)]
+    book = opened(excel, [["day", "sold", "price"], *days])
+    book.select("Data", "B3")
+    assert click(excel, "quick-fit").told == []
+    assert panels[0][1] == Spec(y="sold", sheet="Data", range="B3")
+    assert book.sheet_names() == ["Data"]
+
+
+def test_a_message_names_the_control_in_the_panel(excel, opened, click):
+    rows = [[f"Customer {at}", at * at % 7] for at in range(12)]
+    opened(excel, [["name", "sold"], *rows]).select("Data", "B3")
+    (told,) = click(excel, "quick-fit").told
+    assert told.endswith('Name a predictor ("Predictors" in the panel).')
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,11 @@
 """The panel as a user meets it: controls are found by the words beside them."""
 
+import os
+
 import openpyxl
 from playwright.sync_api import expect
+
+TIMEOUT = int(os.environ.get("PANEL_TIMEOUT_MS", "60000"))
 
 
 class Clock:
@@ -14,7 +18,7 @@ class Clock:
 class Panel:
     def __init__(self, server, page):
         self.server, self.page, self.faults = server, page, []
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(TIMEOUT)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", self._note_message)
         page.on("request", self._note_request)
@@ -64,7 +68,7 @@ class Panel:
         return self.page.locator("#columns li.on .about label").all_text_contents()
 
     def expect_ended(self, words):
-        expect(self.page.get_by_role("alertdialog")).to_contain_text(words, timeout=60_000)
+        expect(self.page.get_by_role("alertdialog")).to_contain_text(words, timeout=TIMEOUT)
 
 
 def save_rows(path, rows, hidden=(), **other_sheets):

@@ -69,11 +69,11 @@ def test_a_column_added_since_the_preview_stays_out_of_the_written_model(path):
     assert list(answer.choices.predictors) == ["x", "w"]
 
 
-@pytest.mark.parametrize("headers", [["x", "v", "y"], ["x", "w", "z"]])
-def test_nothing_is_written_if_a_column_in_use_has_gone(path, headers):
+@pytest.mark.parametrize(("headers", "gone"), [(["x", "v", "y"], "w"), (["x", "w", "z"], "y")])
+def test_nothing_is_written_if_a_column_in_use_has_gone(path, headers, gone):
     _, ask = opened(FileHost(path))
     save_rows(path, [[*headers, "note"], *ROWS[1:]])
-    assert "has changed since the preview" in ask("write").failure
+    assert re.match(f'Nothing was written. The column.*"{gone}"', ask("write").failure)
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -115,7 +115,8 @@ def test_a_table_of_words_says_that_there_is_nothing_to_predict(tmp_path):
     ("changes", "said"),
     [
         ({"confidence": 100}, "between 0 and 100"),
-        ({"solver": "gradient-descent", "iterations": 0.5}, "iterations must be a whole number"),
+        ({"options": {"solver": "gradient-descent", "iterations": 0.5}}, "must be a whole number"),
+        ({"options": {"exclude": ["99"]}}, "no row 99"),
         ({"inverse": [3.0]}, "Choose that predictor alone"),
         ({"terms": ["q"]}, 'no column "q"'),
         ({"cases": 1}, 'no value for "x"'),

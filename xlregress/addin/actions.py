@@ -11,15 +11,18 @@ from xlregress.addin.host import FileHost, Host, LiveHost, Selection
 from xlregress.addin.live_references import sheets_in_use
 from xlregress.api import Result, run
 from xlregress.data.tables.finder import find_table
+from xlregress.data.tables.table import DataTable
 from xlregress.deliver import folders
 from xlregress.deliver.live import add_sheets
 from xlregress.deliver.outputs import Identity, output_stem, safe_name, write_outputs
-from xlregress.errors import DataError
+from xlregress.errors import AmbiguityError, DataError, XlregressError
+from xlregress.options import control
 from xlregress.refresh.plan import plan_refresh, refit
 from xlregress.refresh.stored import stored_models
+from xlregress.remedy import worded
 from xlregress.render.html import render_html
 from xlregress.render.templates import TEMPLATES
-from xlregress.sources.addresses import parse_area
+from xlregress.sources.addresses import Area, parse_area
 from xlregress.sources.live.book import LiveBook
 from xlregress.sources.live.errors import NoSelectionError, RefusedError, WithheldError
 from xlregress.spec import Branding, Spec
@@ -38,14 +41,18 @@ def open_panel(file: Path | None, open_browser: bool) -> None:
     _serve(host, open_browser)
 
 
-def _serve(host: Host, open_browser: bool = True) -> None:
+def _serve(host: Host, open_browser: bool = True, start: Spec | None = None) -> None:
     from xlregress.addin.panel import serve
 
+    serve(host, start or _selected(host), open_browser)
+
+
+def _selected(host: Host) -> Spec:
     try:
         selection = host.selection()
     except NoSelectionError:  # the panel finds a table, and the user can name another
         selection = Selection()
-    serve(host, Spec(y="", sheet=selection.sheet, range=selection.range), open_browser)
+    return Spec(y="", sheet=selection.sheet, range=selection.range)
 
 
 def _quick_fit(host: LiveHost) -> str | None:
@@ -54,19 +61,36 @@ def _quick_fit(host: LiveHost) -> str | None:
     if cell is None or cell[:2] != cell[2:]:
         _serve(host)
         return None
-    source, around = host.source(), Spec(y="", sheet=selection.sheet, range=selection.range)
-    table = find_table(source, around)
-    if table.hidden_count:
-        _serve(host)
+    source, start = host.source(), Spec(y="", sheet=selection.sheet, range=selection.range)
+    try:
+        table = find_table(source, start)
+        start = structs.replace(start, y=_clicked_column(table, cell))
+        result = None if table.hidden_count else run(source, start)
+    except XlregressError as error:
+        if not _can_be_answered(error):
+            raise
+        result = None
+    if result is None:
+        _serve(host, start=start)
         return None
-    target = table.name_at(cell.left)
-    if target is None:
+    written = host.add_sheets(result)
+    return None if written.sheets else written.message
+
+
+def _clicked_column(table: DataTable, cell: Area) -> str:
+    name = table.name_at(cell.left)
+    if name is None:
         raise DataError(
             f"{cell} is beside the table {table.headers.where}, not in it. "
             "Click a cell in the column to predict, then Quick fit."
         )
-    written = host.add_sheets(run(source, structs.replace(around, y=target)))
-    return None if written.sheets else written.message
+    return name
+
+
+def _can_be_answered(error: XlregressError) -> bool:
+    """In the panel, such an error comes with buttons."""
+    has_button = any(remedy.value is not None for remedy in error.remedies)
+    return has_button or isinstance(error, AmbiguityError)
 
 
 def _refresh(host: LiveHost) -> str:
@@ -77,7 +101,8 @@ def _refresh(host: LiveHost) -> str:
         try:
             return sheets_in_use(host.live, names)
         except (RefusedError, WithheldError) as error:
-            doubts.append(f"Kept all the old sheets, in case something refers to them. {error}")
+            why = worded(error.message, control)
+            doubts.append(f"Kept all the old sheets, in case something refers to them. {why}")
             return names
 
     for model in plan_refresh(host.source(), in_use, Branding()):

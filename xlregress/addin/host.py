@@ -78,5 +78,5 @@ class FileHost:
         return open_source(self._path)
 
     def write(self, result: Result) -> str:
-        files = result.save()
-        return f"Wrote {files.workbook} and {files.html}. {files.message}".strip()
+        files = result.save(keep_others=True)
+        return " ".join([f"Wrote {files.workbook} and {files.html}.", *files.notes])

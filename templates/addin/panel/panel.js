@@ -38,10 +38,14 @@ function show(answer) {
     amendStep();
     if (JSON.stringify(state.choices) !== previewed) requests.refresh("preview");
   }
+  const before = gist();
   if (answer.preview) showPreview(answer.preview);
-  const message = [answer.failure ?? answer.done, ...(answer.news ?? [])].filter(Boolean).join(" ");
+  const edited = answer.done && gist() !== before && "The cells had changed, and the preview now shows what was written.";
+  const message = [answer.failure ?? answer.done, edited, ...(answer.news ?? [])].filter(Boolean).join(" ");
   if (message) say(message, answer.failure ? "failed" : answer.done ? "sound" : "caution");
 }
+
+const gist = () => summary + byId("result").querySelector(".equation")?.textContent;
 
 function showAll(force) {
   showTable();

@@ -12,11 +12,12 @@ from xlregress.errors import DataError
 from xlregress.finding import Finding
 from xlregress.model import importance, inference
 from xlregress.model.comparison import ComparedModel, compare
-from xlregress.model.fit import Fit, fit_model
-from xlregress.model.gradient_descent import Descent, descend
+from xlregress.model.family import Family, family_for
+from xlregress.model.fit import Fit
 from xlregress.model.inverse import Inverse, invert
-from xlregress.model.prediction import predict
+from xlregress.model.predictor import Predictor
 from xlregress.model.problem import Problem
+from xlregress.model.solvers.gradient_descent import Descent, descend
 from xlregress.model.validation import OutOfSample, out_of_sample
 from xlregress.remedy import Parts, sentences, worded
 from xlregress.spec import Spec
@@ -33,6 +34,7 @@ class Analysis:
     fitted: Indexes
     to_predict: Indexes
     cases: Indexes
+    family: Family
     fit: Fit
     new: NewCases
     card: Card
@@ -40,13 +42,17 @@ class Analysis:
     candidates: list[ComparedModel]
     inverses: list[Inverse]
 
+    @property
+    def predictor(self) -> Predictor:
+        return self.fit.predictor
+
     @cached_property
     def coefficients(self) -> inference.Coefficients:
-        return inference.coefficients(self.fit)
+        return inference.coefficients(self.predictor)
 
     @cached_property
     def statistics(self) -> inference.FitStatistics:
-        return inference.fit_statistics(self.fit)
+        return self.family.statistics(self.fit)
 
     @cached_property
     def term_tests(self) -> dict[Term, inference.FTest]:
@@ -177,6 +183,10 @@ def _without_groups(dataset: Dataset, lost: list[Unfitted]) -> Ledger:
     )
 
 
+def _family_of(dataset: Dataset) -> Family:
+    return family_for(dataset.variables[dataset.formula.target.column])
+
+
 def problem_of(dataset: Dataset, spec: Spec) -> Problem:
     """Over all the body's rows; `take` those to fit."""
     formula = dataset.formula
@@ -191,15 +201,16 @@ def problem_of(dataset: Dataset, spec: Spec) -> Problem:
         robust=spec.robust,
         cluster=formula.cluster,
         confidence=spec.confidence,
+        link=_family_of(dataset).link(formula.target),
     )
 
 
 def _analyse(
     dataset: Dataset, spec: Spec, group: str | None, fitted: Indexes, to_predict: Indexes
 ) -> Analysis:
-    formula = dataset.formula
-    fit = fit_model(problem_of(dataset, spec).take(fitted))
-    candidates = compare(fit, formula.compared)
+    formula, family = dataset.formula, _family_of(dataset)
+    fit = family.fit(problem_of(dataset, spec).take(fitted))
+    candidates = compare(family, fit, formula.compared)
     descent = None
     if spec.solver == "gradient-descent":
         descent = descend(fit, spec.learning_rate, spec.iterations, spec.scaling)
@@ -209,9 +220,13 @@ def _analyse(
         wanted = named.levels.index(group) if group in named.levels else -1
         cases = np.flatnonzero(np.isnan(named.values) | (named.values == wanted))
     new = _new_cases(dataset, fit, to_predict, cases)
-    card = review(fit, dataset.rows[fitted], new)
-    inverses = [found for y in spec.inverse for found in invert(fit, y)]
-    return Analysis(group, fitted, to_predict, cases, fit, new, card, descent, candidates, inverses)
+    card = review(family, fit, dataset.rows[fitted], new)
+    inverses = [
+        found for y in spec.inverse for found in invert(fit.predictor, fit.problem.predictors, y)
+    ]
+    return Analysis(
+        group, fitted, to_predict, cases, family, fit, new, card, descent, candidates, inverses
+    )
 
 
 def _new_cases(dataset: Dataset, fit: Fit, to_predict: Indexes, cases: Indexes) -> NewCases:
@@ -225,7 +240,7 @@ def _new_cases(dataset: Dataset, fit: Fit, to_predict: Indexes, cases: Indexes) 
     weights = None
     if dataset.weights is not None:
         weights = np.append(dataset.weights[to_predict], np.full(len(cases), np.nan))
-    return NewCases(variables, rows, predict(fit, variables, len(rows), weights))
+    return NewCases(variables, rows, fit.predictor.predict(variables, len(rows), weights))
 
 
 def _joined(first: Variable, second: Variable) -> Variable:

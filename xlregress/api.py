@@ -19,15 +19,16 @@ from xlregress.deliver.outputs import Identity, fate_of_earlier, output_stem, wr
 from xlregress.deliver.staging import clear_abandoned
 from xlregress.deliver.workbook import result_workbook
 from xlregress.errors import DeliveryError, UsageError, suggestion
-from xlregress.model.prediction import Predictions, predict
+from xlregress.model.predictor import Predictions
 from xlregress.options import spec_from
 from xlregress.questions import settled
 from xlregress.remedy import Remedy, keyword
 from xlregress.render.html import check_branding, render_html
 from xlregress.render.terminal import render_terminal
 from xlregress.report import results
-from xlregress.report.build import build_report, views_of
+from xlregress.report.build import build_report
 from xlregress.report.parts import Report
+from xlregress.report.view import full_views
 from xlregress.saved import remember
 from xlregress.sources.opening import open_source
 from xlregress.sources.source import Source
@@ -86,7 +87,7 @@ class Result:
 
     @cached_property
     def models(self) -> list[results.Model]:
-        return [results.model_of(self.study, view) for view in views_of(self.study)]
+        return [results.model_of(self.study, view) for view in full_views(self.study)]
 
     @property
     def model(self) -> results.Model:
@@ -119,7 +120,7 @@ class Result:
         """For one case by keyword, a list of cases, a mapping of columns or a DataFrame."""
         self._require_one_model()
         typed = read_cases(self.dataset, values if cases is None else cases)
-        return predict(self.analyses[0].fit, typed.variables, typed.size)
+        return self.analyses[0].predictor.predict(typed.variables, typed.size)
 
     def report(self, shareable: bool = False) -> Report:
         """A shareable report holds nothing of any single row."""

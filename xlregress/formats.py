@@ -84,6 +84,12 @@ def as_typed(values: Floats, unit: Unit = _PLAIN) -> Format:
     return Format("plain" if like_years else "fixed", decimals, unit)
 
 
+def round_number(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20... at any scale that is not below `least`."""
+    exponent = math.floor(math.log10(least))
+    return next(step for m in (1, 2, 5, 10, 20) if (step := float(f"{m}e{exponent}")) >= least)
+
+
 def rounded(value: float, digits: int = 3, unit: Unit = _PLAIN) -> str:
     """A number for a sentence: 9,450 or 0.568."""
     short = float(f"{value:.{digits}g}")

@@ -111,7 +111,7 @@ def _answer(dataset: Dataset, spec: Spec, rows: Indexes) -> _Answer | None:
         fit = fit_model(problem_of(dataset, spec).take(rows))
     except DataError:
         return None
-    table = coefficients(fit)
+    table = coefficients(fit.predictor)
     is_exact = not fit.sigma > _ROUNDING * np.abs(fit.fitted).max()
     return _Answer(fit.design.names, table.estimate, table.std_error, fit.sigma, is_exact)
 

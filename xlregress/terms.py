@@ -45,6 +45,10 @@ def term_name(term: Term) -> str:
     return ":".join(map(str, term))
 
 
+def sum_name(terms: Iterable[Term]) -> str:
+    return " + ".join(map(term_name, terms))
+
+
 def distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
     """The terms in order without repeats; a:b and b:a are the same term."""
     first: dict[frozenset[Factor], Term] = {}

@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 Kind = Literal["number", "date", "category"]
 
 EPOCH = datetime(1970, 1, 1)
+_SAME = 1e-9
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Variable:
 
     def take(self, rows: Indexes) -> Self:
         return replace(self, values=self.values[rows])
+
+    def beyond(self, others: Floats) -> Floats:
+        """How far each lies outside this one's range, as a share of that range; 0 inside it."""
+        low, high = self.values.min(), self.values.max()
+        distance = np.maximum(low - others, others - high) / ((high - low) or 1.0)
+        return np.where(distance > _SAME, distance, 0.0)
 
 
 Variables = Mapping[str, Variable]

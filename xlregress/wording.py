@@ -23,6 +23,15 @@ def quoted(names: Iterable[str], most: int = 6, last: str = "and") -> str:
     return listed((f'"{name}"' for name in names), most, last)
 
 
+def share_text(share: float) -> str:
+    """Never rounded to all or nothing."""
+    if share > 0.995:
+        return "over 99%"
+    if share < 0.0005:
+        return "under 0.1%"
+    return f"{share:.0%}" if share >= 0.095 else f"{share:.1%}"
+
+
 def one_line(text: str) -> str:
     """For a terminal, where users' text must neither move the cursor nor forge a line."""
     return _CONTROLS.sub(" ", text)

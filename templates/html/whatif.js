@@ -1,4 +1,4 @@
-// The what-if form. It follows the recipe in xlregress/report/calculator.py.
+// The what-if form. It follows the recipe in xlregress/model/predictor.py.
 if (document.getElementById("what-if")) {
   const { model } = data;
   const DAY = 86400000;
@@ -28,10 +28,10 @@ if (document.getElementById("what-if")) {
     }
   }
 
-  function breaks(tie, x) {
-    const terms = tie.map(([column, weight]) => x[column] * weight);
+  function departs(relation, x) {
+    const terms = relation.map(([column, weight]) => x[column] * weight);
     const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-    return Math.abs(sum(terms)) > model.tieTolerance * sum(terms.map(Math.abs));
+    return Math.abs(sum(terms)) > model.tolerance * sum(terms.map(Math.abs));
   }
 
   // Why there is no prediction for these values, if there is none.
@@ -45,7 +45,7 @@ if (document.getElementById("what-if")) {
     }
     const season = model.unseen.find((piece) => evaluate(piece, values));
     if (season) return `The data has no ${name(season.input)} in that ${season.operation.replace("weekday", "part of the week")}.`;
-    if (model.ties.some((tie) => breaks(tie, x))) {
+    if (model.nullSpace.some((relation) => departs(relation, x))) {
       return "The data cannot tell: some of these inputs always go together in it, and these values part them.";
     }
     return "";
@@ -58,20 +58,20 @@ if (document.getElementById("what-if")) {
     if (caveat) return { numbers: [], caveat };
     const fit = dot(x, model.coefficients);
     const spread = model.root.map((column) => dot(x, column));
-    const driver = model.noiseInput === null ? 1 : values[model.noiseInput];
-    const noise = model.noiseVariance * driver ** model.noisePower;
+    const driver = model.noiseFactor ? values[model.noiseFactor.input] : 1;
+    const noise = model.noiseVariance * (model.noiseFactor ? evaluate(model.noiseFactor, values) : 1);
     const margin = model.multiplier * Math.sqrt(noise + dot(spread, spread));
     const numbers = (model.multiplier !== null && driver > 0 ? [fit, fit - margin, fit + margin] : [fit])
-      .map((number) => (model.logTarget ? Math.exp(number) : number));
+      .map(inverseLink);
     if (!Number.isFinite(numbers[0])) return { numbers: [], caveat: "These values are too far from the data." };
     return { numbers, caveat: extrapolation(values) };
   }
 
   function extrapolation(values) {
-    // The slack absorbs the rounding in a percentage divided by 100.
+    // The tolerance absorbs the rounding in a percentage divided by 100.
     const outside = model.inputs.filter(({ kind, low, high }, i) => {
-      const slack = 1e-15 * Math.abs(values[i]);
-      return kind !== "category" && (values[i] < low - slack || values[i] > high + slack);
+      const tolerance = 1e-15 * Math.abs(values[i]);
+      return kind !== "category" && (values[i] < low - tolerance || values[i] > high + tolerance);
     });
     if (!outside.length) return "";
     const names = new Intl.ListFormat("en-GB").format(outside.map(({ name }) => name));

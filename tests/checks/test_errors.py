@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.support.models import FIRST_ROW, card_of, fit_of
-from xlregress.checks.conclusions import delete, refitted
-from xlregress.model.inference import coefficients
+from tests.support.models import FIRST_ROW, card_of, coefficients, fit_of
+from xlregress.checks.least_squares.sensitivity import delete, refitted
 from xlregress.options import flag
 from xlregress.remedy import Remedy, remedies_in, worded
 

@@ -8,7 +8,6 @@ import pytest
 
 import xlregress
 from tests.support.needs import ROOT, SHARED, needs_shared
-from xlregress.model.prediction import predict, predict_rows
 
 FROZEN = json.loads((ROOT / "tests/reference/r_values.json").read_text(encoding="utf-8"))["models"]
 pytestmark = [needs_shared, pytest.mark.filterwarnings("error")]
@@ -82,7 +81,7 @@ def test_row_diagnostics(name):
 def test_intervals_for_fitted_rows_and_new_cases(name):
     fit, at = result_for(name).analyses[0].fit, np.array(FROZEN[name]["rows"]["position"])
     cases = fit.problem.take(at)
-    old, new = predict_rows(fit), predict(fit, cases.variables, len(at), cases.weights)
+    old, new = fit.predict_rows(), fit.predictor.predict(cases.variables, len(at), cases.weights)
     for key, values in FROZEN[name]["predictions"].items():
         agree(getattr(old, key)[at], values, key)
         agree(getattr(new, key), values, key)

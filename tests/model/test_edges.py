@@ -8,10 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import xlregress
-from tests.support.models import fit_of, variables_of
+from tests.support.models import coefficients, fit_of, variables_of
 from xlregress.errors import DataError
-from xlregress.model.inference import coefficients, fit_statistics
-from xlregress.model.prediction import predict
+from xlregress.model.inference import fit_statistics
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -118,7 +117,7 @@ def test_a_row_with_leverage_one_leaves_the_rest_as_they_would_be(robust):
 def test_no_prediction_for_a_case_that_breaks_an_exact_tie():
     a, noise = np.random.default_rng(7).normal(size=(2, 20))
     fit = fit_of({"a": a, "twice": 2 * a, "y": a + noise})
-    found = predict(fit, variables_of({"a": [1, 1], "twice": [2, 5]}), 2)
+    found = fit.predictor.predict(variables_of({"a": [1, 1], "twice": [2, 5]}), 2)
     assert list(found.reasons) == [1]
     assert np.isfinite(found.predicted).tolist() == [True, False]
 

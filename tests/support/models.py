@@ -3,8 +3,9 @@
 import numpy as np
 
 from xlregress.checks.card import NewCases, review
+from xlregress.model import inference
+from xlregress.model.family import LINEAR
 from xlregress.model.fit import fit_model
-from xlregress.model.prediction import predict
 from xlregress.model.problem import Problem
 from xlregress.terms import Headers, distinct
 from xlregress.variables import Variable
@@ -30,7 +31,13 @@ def fit_of(columns, x=None, y="y", **options):
     ((target,),) = headers.terms(y)
     texts = x or [name for name in columns if name != target.column]
     terms = distinct(term for text in texts for term in headers.terms(text))
-    return fit_model(Problem(target, terms, variables_of(columns), **options))
+    return fit_model(
+        Problem(target, terms, variables_of(columns), link=LINEAR.link(target), **options)
+    )
+
+
+def coefficients(fit):
+    return inference.coefficients(fit.predictor)
 
 
 def card_of(fit, cases=None):
@@ -38,5 +45,5 @@ def card_of(fit, cases=None):
     cases = variables_of(cases) if cases else fit.problem.take(np.arange(0)).variables
     size = len(next(iter(cases.values())).values)
     rows = np.arange(fit.n + size) + FIRST_ROW
-    new = NewCases(cases, rows[fit.n :].tolist(), predict(fit, cases, size))
-    return review(fit, rows[: fit.n], new)
+    new = NewCases(cases, rows[fit.n :].tolist(), fit.predictor.predict(cases, size))
+    return review(LINEAR, fit, rows[: fit.n], new)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from xlregress.finding import Finding
 from xlregress.model.design import DesignColumn
 from xlregress.model.fit import Fit
@@ -15,10 +13,10 @@ MOST_DESCRIBED = 4
 
 
 def check_aliases(fit: Fit) -> Finding | None:
-    columns, kept = fit.design.columns, fit.solution.kept
+    columns, predictor = fit.design.columns, fit.predictor
     sources = {
-        columns[index]: [columns[at] for at in kept[np.flatnonzero(combination)]]
-        for index, combination in fit.solution.aliases.items()
+        columns[index]: [columns[at] for at in predictor.duplicated(index)]
+        for index in predictor.aliased
     }
     if not sources:
         return None

@@ -33,7 +33,7 @@ def check_degenerate(fit: Fit) -> Finding | None:
             "p-values or intervals.",
             _how_to_gain_freedom(fit),
         )
-    if fit.solution.perfect:
+    if fit.is_exact:
         return Finding(
             "perfect_fit",
             "warning" if len(fit.problem.predictors) > 1 else "note",

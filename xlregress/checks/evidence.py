@@ -1,11 +1,12 @@
 """What several checks need to know about a fit, worked out once."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from xlregress.finding import Finding
+from xlregress.model.family import Family
 from xlregress.model.fit import Fit
 from xlregress.model.inference import Coefficients, coefficients
 from xlregress.model.pieces import as_levels, is_discrete
@@ -15,6 +16,7 @@ from xlregress.variables import Floats, Indexes, Variable
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    family: Family
     fit: Fit
     rows: Indexes  # the numbers that the user sees
 
@@ -23,7 +25,7 @@ class Evidence:
 
     @cached_property
     def coefficients(self) -> Coefficients:
-        return coefficients(self.fit)
+        return coefficients(self.fit.predictor)
 
     @property
     def alpha(self) -> float:
@@ -67,27 +69,17 @@ class Evidence:
             unit_length(values, axis)
         return axes
 
-    def unexplained(self, values: Floats) -> Floats:
-        """What the model's columns leave of these weighted values."""
-        basis = self.fit.solution.basis
-        return values - basis @ (basis.T @ values)
-
-    @cached_property
-    def logged_residuals(self) -> Floats | None:
-        """Those of the same model for log(target), scaled to compare with the fit's (Box-Cox)."""
-        fit = self.fit
-        if fit.problem.log_target or not fit.problem.intercept or fit.y.min() <= 0:
-            return None
-        logs = np.log(fit.y)
-        return self.unexplained(logs * fit.root_weights) * math.exp(logs.mean())
-
     def log_beats(self, sse: float) -> bool:
-        logged = self.logged_residuals
+        logged = self.fit.logged_residuals
         return logged is not None and bool(logged @ logged < sse)
 
     @property
     def log_remedy(self) -> Remedy:
         return Remedy(f"the log of {self.target}", "y", f"log({self.target})")
+
+
+# Each check's outcome under its name; one with no name is never listed as passed.
+Outcomes = list[tuple[str, Finding | None]]
 
 
 def unit_length(values: Floats, out: Floats | None = None) -> Floats:

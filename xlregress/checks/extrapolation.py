@@ -11,7 +11,7 @@ from xlregress.checks.phrases import row_list, sentence
 from xlregress.checks.rare_level import in_rare_level
 from xlregress.finding import Finding
 from xlregress.formats import DATE, as_typed
-from xlregress.model.prediction import Predictions
+from xlregress.model.predictor import Predictions
 from xlregress.variables import Floats, Indexes, Variable, Variables
 from xlregress.wording import counted, listed, quoted
 
@@ -50,14 +50,13 @@ def check_extrapolation(evidence: Evidence, new: NewCases) -> Finding | None:
     reach, outside = np.zeros(len(cases)), {}
     for variable in evidence.numbers:
         values = new.variables[variable.name].values[cases]
-        low, high = variable.values.min(), variable.values.max()
-        beyond = np.maximum(low - values, values - high) / (high - low)
-        if beyond.max() > 1e-9:
+        beyond = variable.beyond(values)
+        if beyond.any():
             outside[variable.name] = _out_of_range(variable, float(values[beyond.argmax()]))
             far = FAR_BEYOND_DATES if variable.kind == "date" else FAR_BEYOND
             reach = np.maximum(reach, beyond / far)
-    remoteness = np.where(reach > 1e-9, 0, _remoteness(evidence, new, cases))
-    ranged, hidden = cases[reach > 1e-9], cases[remoteness > 1 + 1e-9]
+    remoteness = np.where(reach > 0, 0, _remoteness(evidence, new, cases))
+    ranged, hidden = cases[reach > 0], cases[remoteness > 1 + 1e-9]
     if not (ranged.size or hidden.size):
         return None
     details = list(outside.values())[:MOST_DESCRIBED]
@@ -101,8 +100,7 @@ def _remoteness(evidence: Evidence, new: NewCases, cases: Indexes) -> Floats:
         return np.zeros(len(cases))
     # A weight says how precise a row is, not where it lies.
     highest = (fit.leverage / fit.root_weights**2)[common].max()
-    x = fit.design.matrix(new.variables, len(new.rows))[np.ix_(cases, fit.solution.kept)]
-    ratio = np.square(x @ fit.solution.root).sum(axis=1) / highest
+    ratio = fit.leverage_of(new.variables, len(new.rows))[cases] / highest
     return np.where(in_rare_level(evidence, new.variables, cases), 0.0, ratio)
 
 

@@ -58,12 +58,5 @@ def times(ratio: float) -> str:
     return f"{rounded(ratio, 2)} times" if ratio < 100 else "over 100 times"
 
 
-def percent(share: float) -> str:
-    """Never rounded to all or nothing."""
-    if share > 0.995:
-        return "over 99%"
-    return f"{share:.0%}" if share >= 0.095 else f"{share:.1%}"
-
-
 def p_value(p: float) -> str:
     return f"p < {SMALLEST_P}" if p < SMALLEST_P else f"p = {rounded(p, 2)}"

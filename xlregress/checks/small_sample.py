@@ -2,6 +2,7 @@
 
 from xlregress.checks.phrases import or_fewer_predictors
 from xlregress.finding import Finding
+from xlregress.model.family import Measure
 from xlregress.model.fit import Fit
 from xlregress.wording import counted
 
@@ -13,7 +14,7 @@ LEAST_CLUSTERS = 10
 AMPLE_CLUSTERS = 30
 
 
-def check_size(fit: Fit) -> Finding | None:
+def check_size(fit: Fit, explained: Measure) -> Finding | None:
     if fit.n >= ROWS_PER_COEFFICIENT * fit.rank and fit.df_residual >= LEAST_DF:
         return None
     constant = int(fit.problem.intercept)
@@ -24,7 +25,8 @@ def check_size(fit: Fit) -> Finding | None:
         "warning" if severe else "note",
         f"There are {'very ' if severe else ''}few rows for a model of this size.",
         f"With {counted(fit.n, 'row')} for {counted(fit.rank, 'coefficient')}, pure chance would "
-        f"give an R² of about {by_chance:.2f}, and the other checks can miss real faults.",
+        f"give an {explained.label} of about {by_chance:.2f}, and the other checks can miss "
+        "real faults.",
         (
             f"Aim for {2 * ROWS_PER_COEFFICIENT * fit.rank:,} rows or more",
             *or_fewer_predictors(fit),

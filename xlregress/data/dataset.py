@@ -1,6 +1,6 @@
 """The rows and columns that one run uses, and the account of all the others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from xlregress.data.doubt import Doubt
@@ -85,6 +85,8 @@ class Dataset:
     to_predict: Indexes  # a blank target with usable predictors
     cases: Cases  # from Spec.predict
     ledger: Ledger
+    # Each row's person, or None where every row is one. Only a shared report needs to know.
+    people: Callable[[], Indexes | None]
     # By column, where known: whether 1,234 has a decimal comma, or 03/04 has the month first.
     reads_second: Mapping[str, bool | None] = field(default_factory=dict)
     doubts: tuple[Doubt, ...] = ()  # those that the Spec does not answer

@@ -7,10 +7,11 @@ import numpy as np
 
 from xlregress.errors import DataError
 from xlregress.model.distributions import f_tail
-from xlregress.model.fit import Fit, fit_model
-from xlregress.model.inference import FitStatistics, FTest, fit_statistics
+from xlregress.model.family import Family
+from xlregress.model.fit import Fit
+from xlregress.model.inference import FitStatistics, FTest
 from xlregress.model.validation import OutOfSample, out_of_sample
-from xlregress.terms import Term, term_name
+from xlregress.terms import Term, sum_name
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,18 @@ class ComparedModel:
     nested: FTest | None  # against the main model, where one contains the other
 
 
-def compare(main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[ComparedModel]:
+def compare(family: Family, main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[ComparedModel]:
     """The main model first. Empty where there are no rivals."""
     if not rivals:
         return []
-    fits = [main, *(_fit_rival(main, terms) for terms in rivals)]
+    fits = [main, *(_fit_rival(family, main, terms) for terms in rivals)]
     # Errors compare only if all models face the same test.
     date = next((fit.problem.date for fit in fits if fit.problem.date), None)
     return [
         ComparedModel(
-            _name(fit.problem.terms),
+            sum_name(fit.problem.terms),
             fit.rank,
-            fit_statistics(fit),
+            family.statistics(fit),
             out_of_sample(fit, date),
             _nested_test(main, fit),
         )
@@ -41,15 +42,11 @@ def compare(main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[ComparedModel
     ]
 
 
-def _name(terms: tuple[Term, ...]) -> str:
-    return " + ".join(map(term_name, terms))
-
-
-def _fit_rival(main: Fit, terms: tuple[Term, ...]) -> Fit:
+def _fit_rival(family: Family, main: Fit, terms: tuple[Term, ...]) -> Fit:
     try:
-        return fit_model(replace(main.problem, terms=terms))
+        return family.fit(replace(main.problem, terms=terms))
     except DataError as error:
-        start = f'The compared model "{_name(terms)}" cannot be fitted. '
+        start = f'The compared model "{sum_name(terms)}" cannot be fitted. '
         raise DataError(start, *error.message) from None
 
 

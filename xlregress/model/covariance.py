@@ -7,8 +7,8 @@ import numpy as np
 
 from xlregress.errors import DataError
 from xlregress.model.distributions import t_multiplier
-from xlregress.model.least_squares import Solution, triangle_of
 from xlregress.model.problem import Problem
+from xlregress.model.solvers.least_squares import Solution, triangle_of
 from xlregress.remedy import Remedy
 from xlregress.variables import Floats
 
@@ -28,7 +28,9 @@ def newey_west_lag(rows: int) -> int:
     return math.floor(4 * math.pow(rows / 100, 2 / 9))
 
 
-def covariance_of(problem: Problem, solution: Solution, slack: Floats, sigma: float) -> Covariance:
+def covariance_of(
+    problem: Problem, solution: Solution, one_minus_leverage: Floats, sigma: float
+) -> Covariance:
     """All NaN where sigma is."""
     n, k = solution.basis.shape
     df, method = n - k, ""
@@ -46,7 +48,12 @@ def covariance_of(problem: Problem, solution: Solution, slack: Floats, sigma: fl
             scores = _moving_sums(scores[problem.time_order()], lag) * math.sqrt(n / (n - k))
             method = f"Newey-West, lag {lag}"
         else:
-            inflation = {"hc0": 1.0, "hc1": n / (n - k), "hc2": 1 / slack, "hc3": 1 / slack**2}
+            inflation = {
+                "hc0": 1.0,
+                "hc1": n / (n - k),
+                "hc2": 1 / one_minus_leverage,
+                "hc3": 1 / one_minus_leverage**2,
+            }
             scores *= np.sqrt(inflation[str(problem.robust)]).reshape(-1, 1)
             # HC2 and HC3 are 0/0 for a row that the fit must pass through. Taking its error as 0
             # would make a one-row level look certain, so it gets the typical error.

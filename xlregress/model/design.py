@@ -9,9 +9,9 @@ import numpy as np
 
 from xlregress.errors import DataError
 from xlregress.limits import MOST_DESIGN_CELLS, MOST_MODEL_COLUMNS
-from xlregress.model import double_double
-from xlregress.model.double_double import Pair
 from xlregress.model.pieces import Piece, as_levels, base_values, is_discrete, pieces_of
+from xlregress.model.solvers import double_double
+from xlregress.model.solvers.double_double import Pair
 from xlregress.terms import Factor, Term, term_name
 from xlregress.variables import Floats, Variables
 

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.model.design import Design, DesignColumn
-from xlregress.model.fit import Fit
 from xlregress.model.pieces import Piece, as_levels
-from xlregress.model.prediction import breaks, ties
+from xlregress.model.predictor import Predictor, departs
 from xlregress.terms import Term
 from xlregress.variables import Floats, Variable, Variables
 
@@ -24,63 +23,57 @@ class Estimates:
 
 
 @dataclass(frozen=True, eq=False)
-class Facet:
+class MarginalEffect:
     """One way in which a column enters the model: as a number, or as levels or seasons."""
 
-    fit: Fit
+    predictor: Predictor
     name: str
     variable: Variable  # a season is a category
     levels: tuple[str, ...]  # those fitted, the reference first; empty for a number
     own: dict[int, tuple[Piece, ...]]  # its part of each design column that it is in
-    others: Variables
+    others: Variables  # the rows to average over
+    column_means: Floats  # of the design, in those rows
 
     @property
     def terms(self) -> list[Term]:
-        return list(dict.fromkeys(self.fit.design.columns[index].term for index in self.own))
+        return list(dict.fromkeys(self.predictor.design.columns[index].term for index in self.own))
 
     @cached_property
     def interacts(self) -> bool:
         return any(self._rest(index) for index in self.own)
 
-    def within(self, category: Variable, level: str) -> "Facet":
+    def within(self, category: Variable, level: str) -> "MarginalEffect":
         """The same, with every row set to one level of another predictor."""
-        codes = np.full(self.fit.n, float(category.levels.index(level)))
+        codes = np.full(len(self.variable.values), float(category.levels.index(level)))
         return replace(self, others={**self.others, category.name: replace(category, values=codes)})
 
     def change(self, start: float | str, ends: Sequence[float] | Sequence[str]) -> Estimates:
         """From `start` to each of `ends`."""
         rows = self._rows(ends) - self._rows([start])
         at = list(self.own)
-        coefficients, root = self._parameters
+        coefficients, root = self.predictor.coefficients, self.predictor.root
         value = rows @ coefficients[at]
         if self.interacts:
-            unknown = breaks(rows, ties(self.fit)[:, at])
+            unknown = departs(rows, self.predictor.null_space[:, at])
         else:
             # Of collinear columns, the first carries the effect of all.
-            unknown = rows[:, np.isin(at, list(self.fit.solution.aliases))] != 0
+            unknown = rows[:, np.isin(at, self.predictor.aliased)] != 0
         value[unknown.any(axis=1)] = np.nan
         return self._estimates(value, rows @ root[at])
 
     def profile(self, values: Floats | Sequence[str]) -> Estimates:
         """The average fitted value if every row had each of `values`."""
-        rows = np.tile(self.fit.column_means, (len(values), 1))
+        rows = np.tile(self.column_means, (len(values), 1))
         rows[:, list(self.own)] = self._rows(values)
-        coefficients, root = self._parameters
+        coefficients, root = self.predictor.coefficients, self.predictor.root
         return self._estimates(rows @ coefficients, rows @ root)
 
     def _estimates(self, value: Floats, roots: Floats) -> Estimates:
-        margin = self.fit.covariance.multiplier * np.linalg.norm(roots, axis=1)
+        margin = self.predictor.multiplier * np.linalg.norm(roots, axis=1)
         return Estimates(value, value - margin, value + margin)
 
-    @property
-    def _parameters(self) -> tuple[Floats, Floats]:
-        fit = self.fit
-        return fit.per_column(fit.solution.coefficients, 0.0), fit.per_column(
-            fit.covariance.root, 0.0
-        )
-
     def _rest(self, index: int) -> tuple[Piece, ...]:
-        pieces = self.fit.design.columns[index].pieces
+        pieces = self.predictor.design.columns[index].pieces
         return tuple(piece for piece in pieces if piece not in self.own[index])
 
     @cached_property
@@ -88,7 +81,9 @@ class Facet:
         if not self.interacts:
             return np.ones(len(self.own))
         columns = tuple(DesignColumn((), self._rest(index)) for index in self.own)
-        rest = replace(self.fit.design, columns=columns).matrix(self.others, self.fit.n)
+        rest = replace(self.predictor.design, columns=columns).matrix(
+            self.others, len(self.variable.values)
+        )
         means: Floats = rest.mean(axis=0)
         return means
 
@@ -103,20 +98,24 @@ class Facet:
         return rows
 
 
-def facets(fit: Fit) -> list[Facet]:
+def marginal_effects(
+    predictor: Predictor, rows: Variables, column_means: Floats
+) -> list[MarginalEffect]:
     """In the order of the terms."""
     parts: dict[str, dict[int, tuple[Piece, ...]]] = {}
-    for index, column in enumerate(fit.design.columns):
+    for index, column in enumerate(predictor.design.columns):
         for piece in column.pieces:
             own = parts.setdefault(piece.column if piece.level is None else piece.factor, {})
             own[index] = (*own.get(index, ()), piece)
     levels = {
         pieces[0].factor: tuple(str(piece.level) for piece in pieces)
-        for pieces in fit.design.levels.values()
+        for pieces in predictor.design.levels.values()
     }
     found = []
     for name, own in parts.items():
         piece = next(iter(own.values()))[0]
-        variable = as_levels(fit.problem.variables[piece.column], piece.operation)
-        found.append(Facet(fit, name, variable, levels.get(name, ()), own, fit.problem.variables))
+        variable = as_levels(rows[piece.column], piece.operation)
+        found.append(
+            MarginalEffect(predictor, name, variable, levels.get(name, ()), own, rows, column_means)
+        )
     return found

@@ -7,26 +7,30 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.errors import DataError
-from xlregress.model import double_double
 from xlregress.model.covariance import Covariance, covariance_of
 from xlregress.model.design import Design, build_design
-from xlregress.model.double_double import Pair
-from xlregress.model.least_squares import Solution, solve
+from xlregress.model.link import IDENTITY
+from xlregress.model.predictor import Noise, Predictions, Predictor, row_squares
 from xlregress.model.problem import Problem
+from xlregress.model.solvers import double_double
+from xlregress.model.solvers.double_double import Pair
+from xlregress.model.solvers.least_squares import Solution, solve
 from xlregress.remedy import Remedy
 from xlregress.terms import Term
-from xlregress.variables import Floats, Indexes
+from xlregress.variables import Floats, Indexes, Variables
 from xlregress.wording import counted
 
 # A column this close to a combination of others differs only by how it was rounded for saving.
 _COLLINEAR = 1e-9
 _LARGEST = 1e100
 _ROUNDING = 4e-15
+_FEWEST_DIGITS = 7
+_CLOSE_ENOUGH = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Values are on the model's scale, so logs for a log target. NaN marks what does not exist.
+    """Values are on the model's scale unless they say otherwise. NaN marks what does not exist.
 
     `solution` is that of the weighted problem, in which each row is multiplied by `root_weights`.
     """
@@ -53,6 +57,14 @@ class Fit:
     @property
     def has_inference(self) -> bool:
         return self.converged and self.df_residual > 0
+
+    @property
+    def is_exact(self) -> bool:
+        return self.solution.perfect
+
+    @property
+    def estimable(self) -> Indexes:
+        return self.solution.kept
 
     def per_column(self, values: Floats, fill: float = np.nan) -> Floats:
         """Spread values of the estimable columns over all the design's columns."""
@@ -84,6 +96,15 @@ class Fit:
         return self.y - self.residuals
 
     @cached_property
+    def predicted(self) -> Floats:
+        """In the target's own units, as are `misses`."""
+        return self.problem.link.inverse(self.fitted)
+
+    @property
+    def misses(self) -> Floats:
+        return self.problem.link.misses(self.problem.actual.values, self.fitted, self.residuals)
+
+    @cached_property
     def variation(self) -> Floats:
         """The weighted target, about its mean where there is an intercept."""
         y = self.y
@@ -109,18 +130,18 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Floats:
-        leverage: Floats = np.einsum("ij,ij->i", self.solution.basis, self.solution.basis)
+        leverage = row_squares(self.solution.basis)
         return np.where(leverage > 1 - 1e-10, 1.0, leverage)
 
     @cached_property
-    def slack(self) -> Floats:
-        """1 − leverage; NaN for a row that the fit must pass through."""
+    def one_minus_leverage(self) -> Floats:
+        """NaN for a row that the fit must pass through."""
         return np.where(self.leverage < 1, 1 - self.leverage, np.nan)
 
     @cached_property
     def standardized(self) -> Floats:
         sigma = self.sigma if self.has_inference and self.sse else math.nan
-        return self.solution.residuals / (sigma * np.sqrt(self.slack))
+        return self.solution.residuals / (sigma * np.sqrt(self.one_minus_leverage))
 
     @cached_property
     def studentized(self) -> Floats:
@@ -134,12 +155,76 @@ class Fit:
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        return self.standardized**2 * self.leverage / (self.slack * self.rank)
+        return self.standardized**2 * self.leverage / (self.one_minus_leverage * self.rank)
 
     @cached_property
     def covariance(self) -> Covariance:
         sigma = self.sigma if self.has_inference else math.nan
-        return covariance_of(self.problem, self.solution, self.slack, sigma)
+        return covariance_of(self.problem, self.solution, self.one_minus_leverage, sigma)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        problem, solution, covariance = self.problem, self.solution, self.covariance
+        null_space = np.zeros((len(solution.aliases), len(self.design.columns)))
+        for row, (column, combination) in zip(null_space, solution.aliases.items(), strict=True):
+            row[solution.kept], row[column] = combination, -1
+        typical = 1.0 if problem.weights is None else float(1 / np.mean(1 / problem.weights))
+        weighting = problem.weighting
+        follows = weighting and weighting.column in (each.name for each in problem.predictors)
+        return Predictor(
+            design=self.design,
+            link=problem.link,
+            coefficients=self.per_column(solution.coefficients, 0.0),
+            root=self.per_column(covariance.root, 0.0),
+            df=covariance.df,
+            multiplier=covariance.multiplier,
+            noise=Noise(self.sigma**2, typical, weighting if follows else None),
+            aliased=tuple(solution.aliases),
+            null_space=null_space,
+        )
+
+    def predict_rows(self) -> Predictions:
+        """What the Predictor gives for the fitted rows, without building their columns again."""
+        if self.covariance.method:
+            variance = row_squares(self.solution.basis @ self.covariance.basis_root)
+        else:
+            variance = self.leverage * self.sigma**2
+        weights = self.root_weights**2
+        noise = self.sigma**2 / weights
+        return self.predictor.with_intervals(self.fitted, variance / weights, noise, {})
+
+    def leverage_of(self, cases: Variables, size: int) -> Floats:
+        """How far each case lies from the data, as the leverage of a row of weight 1."""
+        x = self.design.matrix(cases, size)[:, self.solution.kept]
+        return row_squares(x @ self.solution.root)
+
+    def unexplained(self, values: Floats) -> Floats:
+        """What the model's columns leave of these weighted values."""
+        return values - self.solution.basis @ (self.solution.basis.T @ values)
+
+    @cached_property
+    def logged_residuals(self) -> Floats | None:
+        """Those of the same model for log(target), scaled to compare with this one's (Box-Cox)."""
+        if self.problem.link is not IDENTITY or not self.problem.intercept or self.y.min() <= 0:
+            return None
+        logs = np.log(self.y)
+        return self.unexplained(logs * self.root_weights) * math.exp(logs.mean())
+
+    @cached_property
+    def digits_needed(self) -> int:
+        """To write the coefficients with, so that they give the same predictions."""
+        allowed = _CLOSE_ENOUGH * float(np.linalg.norm(self.variation))
+        triangle, coefficients = self.solution.triangle, self.solution.coefficients
+        return digits_within(triangle, coefficients, allowed, _FEWEST_DIGITS)
+
+
+def digits_within(triangle: Floats, coefficients: Floats, allowed: float, fewest: int) -> int:
+    """How many keep the fitted values within a distance of `allowed`."""
+    for digits in range(fewest, 17):
+        shown = np.array([float(f"{value:.{digits}g}") for value in coefficients])
+        if np.linalg.norm(triangle @ (shown - coefficients)) <= allowed:
+            return digits
+    return 17
 
 
 def fit_model(problem: Problem) -> Fit:
@@ -147,7 +232,7 @@ def fit_model(problem: Problem) -> Fit:
     rows, name = problem.rows, problem.target.column
     if rows < 2:
         raise DataError(f'There is {"only 1" if rows else "no"} complete row to fit "{name}" on.')
-    y = problem.to_model_scale(problem.actual.values)
+    y = problem.link.forward(problem.actual.values)
     if _is_constant(y, problem.weights):
         raise DataError(
             f'"{name}" is the same in all {rows:,} rows, so there is nothing to explain. '

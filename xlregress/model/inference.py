@@ -7,6 +7,7 @@ import numpy as np
 
 from xlregress.model.distributions import f_tail, t_two_sided
 from xlregress.model.fit import Fit
+from xlregress.model.predictor import Predictor
 from xlregress.terms import Term
 from xlregress.variables import Floats
 
@@ -53,12 +54,13 @@ class FTest:
     p: float
 
 
-def coefficients(fit: Fit) -> Coefficients:
-    estimate = fit.per_column(fit.solution.coefficients)
-    error = fit.per_column(np.hypot.reduce(fit.covariance.root, axis=1, initial=0.0))
+def coefficients(predictor: Predictor) -> Coefficients:
+    estimate = predictor.coefficients.copy()
+    error = np.hypot.reduce(predictor.root, axis=1, initial=0.0)
+    estimate[list(predictor.aliased)] = error[list(predictor.aliased)] = np.nan
     t = estimate / np.where(error > 0, error, np.nan)
-    margin = fit.covariance.multiplier * error
-    p = t_two_sided(t, fit.covariance.df)
+    margin = predictor.multiplier * error
+    p = t_two_sided(t, predictor.df)
     return Coefficients(estimate, error, t, p, estimate - margin, estimate + margin)
 
 
@@ -93,7 +95,9 @@ def fit_statistics(fit: Fit) -> FitStatistics:
         f_p=overall.p,
         aic=deviance + 2 * (fit.rank + 1),
         bic=deviance + math.log(n) * (fit.rank + 1),
-        loo_rmse=root_mean_square(residuals / fit.slack) if fit.converged else math.nan,
+        loo_rmse=root_mean_square(residuals / fit.one_minus_leverage)
+        if fit.converged
+        else math.nan,
     )
 
 

@@ -1,16 +1,15 @@
 """Inverse prediction: the values of the one predictor that go with a value of the target."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlregress.errors import DataError
-from xlregress.model.fit import Fit
-from xlregress.model.prediction import Predictions, predict
+from xlregress.model.predictor import Predictions, Predictor
 from xlregress.remedy import Remedy
-from xlregress.variables import Floats, Mask
+from xlregress.variables import Floats, Mask, Variable
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,10 @@ class Inverse:
     note: str = ""
 
 
-def invert(fit: Fit, y: float) -> list[Inverse]:
+def invert(model: Predictor, predictors: Sequence[Variable], y: float) -> list[Inverse]:
     """Each solution inside the data's range or, failing that, the nearest outside it."""
-    predictor, *others = fit.problem.predictors
-    if others or fit.design.levels:
+    predictor, *others = predictors
+    if others or model.design.levels:
         raise DataError(
             Remedy("Reading a value back", "inverse"),
             " needs a model with one predictor, a number or a date. ",
@@ -36,7 +35,7 @@ def invert(fit: Fit, y: float) -> list[Inverse]:
         )
 
     def at(x: Floats) -> Predictions:
-        return predict(fit, {predictor.name: replace(predictor, values=x)}, len(x))
+        return model.predict({predictor.name: replace(predictor, values=x)}, len(x))
 
     def covers(x: Floats) -> Mask:
         band = at(x)
@@ -55,12 +54,12 @@ def invert(fit: Fit, y: float) -> list[Inverse]:
         lower, upper = (
             _end(covers, root, way) for way in (grid[grid < root][::-1], grid[grid > root])
         )
-        if fit.has_inference and fit.solution.perfect:
+        if model.has_intervals and not model.noise.variance:
             lower = upper = root
         notes = {
             "It lies outside the range of the data.": not inside,
             "The curve reaches this value more than once.": len(inside) > 1,
-            "The data cannot bound it.": fit.has_inference and math.isnan(lower + upper),
+            "The data cannot bound it.": model.has_intervals and math.isnan(lower + upper),
         }
         found.append(Inverse(y, root, lower, upper, " ".join(filter(notes.get, notes))))
     return found

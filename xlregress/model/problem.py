@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from xlregress.formula import Weighting, columns_of
+from xlregress.model.link import IDENTITY, Link
 from xlregress.spec import Robust
 from xlregress.terms import Factor, Term
 from xlregress.variables import Floats, Indexes, Variable, Variables, take
@@ -26,6 +27,7 @@ class Problem:
     robust: Robust | None = None
     cluster: str | None = None
     confidence: float = 0.95
+    link: Link = IDENTITY
 
     @property
     def actual(self) -> Variable:
@@ -34,10 +36,6 @@ class Problem:
     @property
     def rows(self) -> int:
         return len(self.actual.values)
-
-    @property
-    def log_target(self) -> bool:
-        return self.target.function == "log"
 
     @property
     def predictors(self) -> list[Variable]:
@@ -51,13 +49,6 @@ class Problem:
     def time_order(self) -> Indexes:
         """By date where one is a predictor, and as in the sheet otherwise."""
         return np.argsort(self.date.values, kind="stable") if self.date else np.arange(self.rows)
-
-    def to_model_scale(self, values: Floats) -> Floats:
-        return np.log(values) if self.log_target else values
-
-    def to_user_scale(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.exp(values) if self.log_target else values
 
     def take(self, rows: Indexes) -> Self:
         weights = None if self.weights is None else self.weights[rows]

@@ -7,7 +7,7 @@ import numpy as np
 
 from xlregress.model.fit import Fit
 from xlregress.model.inference import root_mean_square
-from xlregress.model.least_squares import triangle_of
+from xlregress.model.solvers.least_squares import triangle_of
 from xlregress.variables import Floats, Variable
 
 HELD_BACK = 0.2
@@ -29,7 +29,7 @@ def out_of_sample(fit: Fit, date: Variable | None) -> OutOfSample | None:
         return None
     actual = fit.problem.actual.values
     if date is None:
-        predicted = fit.problem.to_user_scale(fit.y - fit.residuals / fit.slack)
+        predicted = fit.problem.link.inverse(fit.y - fit.residuals / fit.one_minus_leverage)
         others = (actual.sum() - actual) / (fit.n - 1)
         return _scored(actual, predicted, {"the average": others}, None)
     split = float(np.sort(date.values)[math.floor(fit.n * (1 - HELD_BACK))])
@@ -49,7 +49,7 @@ def out_of_sample(fit: Fit, date: Variable | None) -> OutOfSample | None:
         "the earlier average": np.full(len(centre), actual[early].mean()),
         "the last known value": np.full(len(centre), actual[latest].mean()),
     }
-    predicted = fit.problem.to_user_scale(centre / fit.root_weights[~early])
+    predicted = fit.problem.link.inverse(centre / fit.root_weights[~early])
     return _scored(actual[~early], predicted, guesses, split)
 
 

@@ -1,10 +1,20 @@
-"""A fitted model as plain numbers, for the Calculator sheet and the what-if form."""
+"""A Predictor with inputs to type, for the Calculator sheet and the what-if form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+
+import numpy as np
 
 from xlregress.formats import Format
-from xlregress.variables import Floats, Kind
+from xlregress.model.pieces import SEASON_NAMES, Operation, Piece
+from xlregress.model.predictor import Predictor
+from xlregress.variables import Kind, Variable, Variables
+
+
+def edge_words(is_rounded: bool) -> str:
+    """A shared report's ranges stop short of the extremes, which are single rows' values."""
+    return "near or past the edge" if is_rounded else "outside the range"
 
 
 @dataclass(frozen=True)
@@ -19,10 +29,14 @@ class Input:
     high: float = 0.0
     levels: tuple[str, ...] = ()  # a category's choices
 
+    def holding(self, value: float | str) -> Variable:
+        code = self.levels.index(value) if isinstance(value, str) else value
+        return Variable(self.name, self.kind, np.array([code], dtype=np.float64), self.levels)
+
 
 @dataclass(frozen=True)
-class Piece:
-    """A function of one input v.
+class Operand:
+    """A Piece in numbers, as a formula or a script needs it: a function of one input v.
 
     power: (v - origin) ** number, where the origin is 0 except for dates
     log, sqrt: of v, the log being natural
@@ -31,44 +45,62 @@ class Piece:
     """
 
     input: int  # an index into Calculator.inputs
-    operation: Literal["power", "log", "sqrt", "level", "month", "quarter", "weekday"]
+    operation: Operation
     number: int = 1
     origin: float = 0.0
 
 
-@dataclass(frozen=True)
-class Product:
-    """One column of the design: the product of its pieces, and 1 where it has none."""
-
-    name: str
-    pieces: tuple[Piece, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class Calculator:
-    """With x the value of each of the p products:
-
-    fit = x @ coefficients
-    noise = noise_variance, times v ** noise_power where v is the input `noise_input`
-    margin = multiplier * sqrt(noise + sum((x @ root) ** 2))
-    The prediction is fit, within fit ± margin; for a log target, the exp of all three.
-
-    There is no prediction where the case breaks a tie t, that is where
-    abs(x @ t) > prediction.TIE_TOLERANCE * (abs(x) @ abs(t)), or falls in one of `unseen`.
-    """
+    """Predictor's docstring has the arithmetic that a sheet or a script must follow."""
 
     target: str
     format: Format
     inputs: tuple[Input, ...]
-    products: tuple[Product, ...]
-    coefficients: Floats  # (p,)
-    root: Floats  # (p, k), k at most p
-    noise_variance: float
-    multiplier: float | None  # None where the model gives no intervals
+    predictor: Predictor
     confidence: float
-    log_target: bool
-    ties: Floats  # (exactly collinear columns, p)
-    unseen: tuple[Piece, ...]  # seasons that the data never had
     note: str  # shown beneath, such as that predictions are medians
-    noise_input: int | None = None  # where the weights follow a predictor, which must be above 0
-    noise_power: int = 0
+
+    @cached_property
+    def products(self) -> list[list[Operand]]:
+        """Each column of the design is the product of its operands, and 1 where it has none."""
+        return [list(map(self._operand, each.pieces)) for each in self.predictor.design.columns]
+
+    @cached_property
+    def unseen(self) -> list[Operand]:
+        """The seasons that no fitted row had. There is no prediction for them."""
+        return [
+            self._operand(Piece(first.column, first.operation, level=season))
+            for first, *others in self.predictor.design.levels.values()
+            for season in SEASON_NAMES.get(first.operation, ())
+            if season not in (each.level for each in (first, *others))
+        ]
+
+    @property
+    def noise_variance(self) -> float:
+        noise = self.predictor.noise
+        return noise.variance / (1.0 if noise.weighting else noise.typical_weight)
+
+    @property
+    def noise_factor(self) -> Operand | None:
+        """What multiplies that variance, where the weights follow an input. It must be above 0."""
+        weighting = self.predictor.noise.weighting
+        if weighting is None:
+            return None
+        return Operand(self._places[weighting.column], "power", -weighting.power)
+
+    def case(self, values: Sequence[float | str]) -> Variables:
+        pairs = zip(self.inputs, values, strict=True)
+        return {item.name: item.holding(value) for item, value in pairs}
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {item.name: place for place, item in enumerate(self.inputs)}
+
+    def _operand(self, piece: Piece) -> Operand:
+        place, number = self._places[piece.column], piece.power
+        if piece.operation == "level":
+            number = self.inputs[place].levels.index(str(piece.level))
+        elif piece.level is not None:
+            number = SEASON_NAMES[piece.operation].index(piece.level) + 1
+        return Operand(place, piece.operation, number, piece.origin or 0.0)

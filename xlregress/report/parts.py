@@ -12,14 +12,14 @@ from xlregress.spec import Branding
 from xlregress.variables import Floats
 
 # In reading order. Any section may be empty.
-Section = Literal[
+SectionKey = Literal[
     "main",  # the one chart that shows the fit
-    "groups",  # --by: the comparison table and chart
+    "groups",  # the groups side by side
     "drivers",  # what goes with the target, in the user's units, with intervals
     "predictions",  # the new cases, and inverse predictions
     "card",  # the report card's charts: residuals first, then Q-Q, scale-location, leverage
     "effects",  # one chart for each predictor
-    "comparison",  # --compare
+    "comparison",  # rival models
     "statistics",  # coefficients, fit, ANOVA, term tests, out-of-sample error
     "descent",  # gradient descent: tables "descent" and "costs", a cost chart, an animation
     "notes",  # the ledger: counts, rows left out, conversions, skipped columns
@@ -52,7 +52,7 @@ class Table:
     """It may hold a million rows; a page shows the first of them and says so."""
 
     key: str
-    section: Section
+    section: SectionKey
     title: str
     columns: Sequence[Column]
     note: str = ""
@@ -99,7 +99,7 @@ class Chart:
     """Already thinned to at most 2,000 points; `note` says so. Category 0 on y is at the top."""
 
     key: str
-    section: Section
+    section: SectionKey
     title: str
     description: str  # the text alternative
     x: Axis
@@ -129,6 +129,57 @@ class Verdict:
         return {"sound": "Sound", "caution": "Use with care", "weak": "Not reliable"}[self.level]
 
 
+@dataclass(frozen=True)
+class Sentence:
+    """Of the answer."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Alert:
+    text: str
+
+
+@dataclass(frozen=True)
+class Equation:
+    text: str
+    note: str  # how to read it
+
+
+@dataclass(frozen=True)
+class Passed:
+    check: str
+
+
+@dataclass(frozen=True)
+class ToolPakBlock:
+    cells: Sequence[Sequence[Value]]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    label: str
+    text: str
+
+
+# What a section can contribute.
+Part = (
+    Alert
+    | Sentence
+    | Verdict
+    | Figure
+    | Equation
+    | Table
+    | Chart
+    | Finding
+    | Passed
+    | Calculator
+    | ToolPakBlock
+    | Provenance
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Report:
     title: str
@@ -136,7 +187,7 @@ class Report:
     answer: tuple[str, ...]  # sentences
     verdict: Verdict
     figures: tuple[Figure, ...]
-    equation: str  # one line, perhaps very long; empty under --by
+    equation: str  # one line, perhaps very long; empty where there are groups
     equation_note: str
     tables: tuple[Table, ...]
     charts: tuple[Chart, ...]
@@ -149,10 +200,10 @@ class Report:
     branding: Branding
     shareable: bool  # holds nothing of any single row
 
-    def tables_in(self, section: Section) -> list[Table]:
+    def tables_in(self, section: SectionKey) -> list[Table]:
         return [table for table in self.tables if table.section == section]
 
-    def charts_in(self, section: Section) -> list[Chart]:
+    def charts_in(self, section: SectionKey) -> list[Chart]:
         return [chart for chart in self.charts if chart.section == section]
 
     def table(self, key: str) -> Table | None:

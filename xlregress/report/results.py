@@ -1,4 +1,4 @@
-"""Results as typed plain data: what the API returns and --json prints. NaN becomes null."""
+"""Results as typed plain data: what the API returns, and the JSON. NaN becomes null."""
 
 from itertools import chain, groupby
 
@@ -8,14 +8,14 @@ from xlregress.analysis import Analysis, Study
 from xlregress.data.dataset import Excluded
 from xlregress.finding import Severity
 from xlregress.model.comparison import ComparedModel
-from xlregress.model.gradient_descent import Descent
 from xlregress.model.inference import FitStatistics
 from xlregress.model.inverse import Inverse
+from xlregress.model.solvers.gradient_descent import Descent
 from xlregress.model.validation import OutOfSample
 from xlregress.remedy import Remedy, remedies_in, worded
-from xlregress.report.equation import equation_of
-from xlregress.report.statistics import alias_text
-from xlregress.report.view import View
+from xlregress.report.sections.equation import equation_text
+from xlregress.report.sections.statistics import alias_text
+from xlregress.report.view import FullView
 from xlregress.terms import term_name
 
 
@@ -75,6 +75,7 @@ class DescentRun(Struct, frozen=True):
 
 class Model(Struct, frozen=True):
     target: str
+    family: str
     group: str | None
     n: int
     equation: str
@@ -92,14 +93,15 @@ class Model(Struct, frozen=True):
     findings: list[Remark]
 
 
-def model_of(study: Study, view: View) -> Model:
+def model_of(study: Study, view: FullView) -> Model:
     analysis, fit, descent = view.analysis, view.fit, view.analysis.descent
     excluded = study.excluded_by_group.get(analysis.group, [])
     return Model(
         target=str(fit.problem.target),
+        family=analysis.family.name,
         group=analysis.group,
         n=fit.n,
-        equation=equation_of(view)[0],
+        equation=equation_text(view),
         terms=_coefficients(analysis),
         fit=analysis.statistics,
         r_squared_is_centred=fit.problem.intercept,
@@ -176,7 +178,9 @@ def _coefficients(analysis: Analysis) -> list[Coefficient]:
     fit, found = analysis.fit, analysis.coefficients
     numbers = (found.estimate, found.std_error, found.t, found.p, found.lower, found.upper)
     indexes = range(len(fit.design.columns))
-    aliases = [alias_text(fit, i) if i in fit.solution.aliases else None for i in indexes]
+    aliases = [
+        alias_text(fit.predictor, i) if i in fit.predictor.aliased else None for i in indexes
+    ]
     columns = (each.tolist() for each in (*numbers, analysis.standardized))
     return list(map(Coefficient, fit.design.names, *columns, aliases))
 

@@ -1,66 +1,101 @@
-"""One model as one audience may see it."""
+"""One model as the sections of a report see it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from xlregress.analysis import Analysis
+from xlregress.analysis import Analysis, Study
+from xlregress.checks.card import Card, NewCases
 from xlregress.data.dataset import Dataset
 from xlregress.formats import DATE, TEXT, Format, as_typed, significant
-from xlregress.model.effects import Facet, facets
+from xlregress.model.effects import MarginalEffect, marginal_effects
+from xlregress.model.family import Family
 from xlregress.model.fit import Fit
-from xlregress.report.privacy import Withheld, withheld_from
-from xlregress.variables import Floats, Indexes, Variable
+from xlregress.model.inverse import Inverse
+from xlregress.model.link import Link
+from xlregress.model.predictor import Predictor
+from xlregress.model.problem import Problem
+from xlregress.model.validation import OutOfSample
+from xlregress.terms import Term
+from xlregress.variables import Floats, Indexes, Unit, Variable
 
 
-@dataclass(frozen=True, eq=False)
-class View:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ModelView:
+    """All that a shared report is made from. In one, `problem` has stand-ins for the rows."""
+
+    group: str | None
+    family: Family
+    problem: Problem
+    predictor: Predictor
+    column_means: Floats
+    errors: str  # how the standard errors were made; empty for classical ones
+    converged: bool
+    is_exact: bool
+    digits: int  # to write the equation with
+    measures: Mapping[str, float]  # by the key of the family's Measure; some may be absent
+    tested: OutOfSample | None
+    importance: Mapping[Term, float]  # larger for a term that matters more
+    significant: Mapping[Term, bool]  # for each term that can be tested
+    rivals: Sequence[
+        tuple[str, float]
+    ]  # each model compared and its miss on unseen rows, best first
+    new: NewCases
+    inverses: Sequence[Inverse]
+    card: Card
+    amount: Format  # of predictions
+    is_rounded: bool = False
+    clock: str | None = None  # in a shared table of periods, the predictor that counts them
+
+    @property
+    def n(self) -> int:
+        return self.problem.rows
+
+    @property
+    def target(self) -> str:
+        return self.problem.target.column
+
+    @property
+    def unit(self) -> Unit:
+        return self.problem.actual.unit
+
+    @property
+    def link(self) -> Link:
+        return self.predictor.link
+
+    @property
+    def level(self) -> str:
+        """The confidence level, as in "95%"."""
+        return f"{self.problem.confidence * 100:g}%"
+
+    @property
+    def explained(self) -> float:
+        return self.measures[self.family.explained.key]
+
+    @cached_property
+    def effects(self) -> list[MarginalEffect]:
+        """The most important first."""
+        found = marginal_effects(self.predictor, self.problem.variables, self.column_means)
+        return sorted(found, key=lambda each: -np.nansum([self.importance[t] for t in each.terms]))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FullView(ModelView):
+    """With the rows."""
+
     analysis: Analysis
     dataset: Dataset
-    shareable: bool
-    amount: Format  # of predictions
 
     @property
     def fit(self) -> Fit:
         return self.analysis.fit
 
-    @property
-    def target(self) -> str:
-        return self.fit.problem.target.column
-
-    @property
-    def level(self) -> str:
-        """The confidence level, as in "95%"."""
-        return f"{self.fit.problem.confidence * 100:g}%"
-
-    @cached_property
-    def withheld(self) -> Withheld:
-        return withheld_from(self.fit) if self.shareable else Withheld()
-
-    @cached_property
-    def predicted(self) -> Floats:
-        return self.fit.problem.to_user_scale(self.fit.fitted)
-
-    @property
-    def misses(self) -> Floats:
-        """Actual minus predicted, in the target's own units."""
-        problem = self.fit.problem
-        return problem.actual.values - self.predicted if problem.log_target else self.fit.residuals
-
-    @cached_property
-    def facets(self) -> list[Facet]:
-        """Those that may be shown, the one with the largest share of R² first."""
-        shown = [f for f in facets(self.fit) if f.variable.name not in self.withheld.predictors]
-        shares = self.analysis.shares
-        return sorted(shown, key=lambda f: -np.nansum([shares[term] for term in f.terms]))
-
     @cached_property
     def flagged(self) -> Indexes:
         """The fitted rows that a finding singles out."""
-        singled = (
-            f.rows for f in self.analysis.card.findings if f.code in ("outlier", "influential")
-        )
+        singled = (f.rows for f in self.card.findings if f.code in ("outlier", "influential"))
         rows = [row for each in singled for row in each]
         return np.flatnonzero(np.isin(self.dataset.rows[self.analysis.fitted], rows))
 
@@ -72,12 +107,43 @@ class View:
             for row, number in zip(rows.tolist(), self.dataset.rows[rows].tolist(), strict=True)
         ]
 
-    def levels_of(self, facet: Facet) -> list[str]:
-        return [level for level in facet.levels if not self.withheld.hides(facet.name, level)]
+
+def full_views(study: Study) -> list[FullView]:
+    amount = amount_format(study)
+    return [full_view(analysis, study.dataset, amount) for analysis in study.analyses]
 
 
-def amount_format(target: Variable) -> Format:
+def full_view(analysis: Analysis, dataset: Dataset, amount: Format) -> FullView:
+    fit, alpha = analysis.fit, 1 - analysis.fit.problem.confidence
+    rivals = ((c.name, c.out_of_sample.rmse) for c in analysis.candidates if c.out_of_sample)
+    return FullView(
+        group=analysis.group,
+        family=analysis.family,
+        problem=fit.problem,
+        predictor=fit.predictor,
+        column_means=fit.column_means,
+        errors=fit.covariance.method,
+        converged=fit.converged,
+        is_exact=fit.is_exact,
+        digits=fit.digits_needed,
+        measures={each.key: each.of(analysis.statistics) for each in analysis.family.measures},
+        tested=analysis.out_of_sample,
+        importance=analysis.shares,
+        significant={t: test.p < alpha for t, test in analysis.term_tests.items() if test.p >= 0},
+        rivals=sorted(rivals, key=lambda each: each[1]),
+        new=analysis.new,
+        inverses=analysis.inverses,
+        card=analysis.card,
+        amount=amount,
+        analysis=analysis,
+        dataset=dataset,
+    )
+
+
+def amount_format(study: Study) -> Format:
     """The target's own decimals, or more where those would hide its variation."""
+    rows = np.concatenate([analysis.fitted for analysis in study.analyses])
+    target = study.dataset.variables[study.dataset.formula.target.column].take(rows)
     typed = as_typed(target.values, target.unit)
     enough = significant(float(target.values.std()), 3, target.unit)
     return typed if typed.decimals >= enough.decimals else enough

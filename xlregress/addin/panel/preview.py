@@ -10,9 +10,9 @@ from xlregress.api import Result
 from xlregress.remedy import Message
 from xlregress.render.svg import render_svg
 from xlregress.render.templates import render
-from xlregress.report.build import views_of
-from xlregress.report.equation import equation_of
 from xlregress.report.parts import Column, Report, Table
+from xlregress.report.sections.equation import equation_text
+from xlregress.report.view import full_views
 from xlregress.wording import counted
 
 _MOST_EQUATIONS = 12
@@ -61,8 +61,8 @@ def failed_preview(message: Message, adviser: Adviser) -> Preview:
 def _equations(result: Result, report: Report) -> list[tuple[str | None, str]]:
     if not result.study.grouped:
         return [(None, report.equation)]
-    views = views_of(result.study)[:_MOST_EQUATIONS]
-    return [(view.analysis.group, equation_of(view)[0]) for view in views]
+    views = full_views(result.study)[:_MOST_EQUATIONS]
+    return [(view.analysis.group, equation_text(view)) for view in views]
 
 
 def _typed_first(table: Table) -> Table:
@@ -84,7 +84,8 @@ def _summary(result: Result, report: Report) -> str:
     if result.study.grouped:
         fit = counted(len(result.analyses), "group")
     else:
-        fit = f"R² {report.figures[0].format(report.figures[0].value) or 'undefined'}"
+        share = report.figures[0].format(report.figures[0].value) or "undefined"
+        fit = f"{result.analyses[0].family.explained.label} {share}"
     ledger = result.study.ledger
     rows = counted(ledger.fitted, "row")
     if ledger.left_out:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain
 
 import numpy as np
@@ -14,6 +15,7 @@ from xlregress.data.prepare.cases import read_cases
 from xlregress.data.prepare.default_predictors import Labels, pick_id, pick_predictors
 from xlregress.data.prepare.doubts import open_doubts
 from xlregress.data.prepare.exclusions import Exclusions, Loss, outside, unusable
+from xlregress.data.prepare.people import people_of
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError
 from xlregress.formula import Formula, Weighting, columns_of, parse_formula
@@ -77,6 +79,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         to_predict=np.flatnonzero(to_predict),
         cases=Cases(0, {}),
         ledger=ledger,
+        people=cache(partial(people_of, table, spec, (*formula.predictors, formula.by))),
         reads_second={name: column.reads_second for name, column in columns.items()},
         doubts=tuple(open_doubts(table, spec, columns.values())),
     )

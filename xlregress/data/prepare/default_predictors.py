@@ -12,6 +12,7 @@ from xlregress.data.cells.readings import FAULT
 from xlregress.data.cells.text import label
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Skipped
+from xlregress.data.prepare.people import identifies_people
 from xlregress.data.tables.table import DataTable
 from xlregress.spec import Spec
 from xlregress.variables import Mask
@@ -46,6 +47,8 @@ def pick_predictors(
             present = rows & (column.named if as_category else column.has_value)
             if name not in forced and (reason := _objection(table, column, present, as_category)):
                 reasons[name] = reason
+            elif name not in forced and identifies_people(table, column):
+                reasons[name] = "it identifies people"
             else:
                 usable[name] = present
     total, kept = int(rows.sum()), rows

@@ -11,13 +11,13 @@ from xlregress.render.logo import read_logo
 from xlregress.render.svg import png, render_svg
 from xlregress.render.svg.drawable import drawable
 from xlregress.render.templates import render
-from xlregress.report.parts import Chart, Report, Section, Table
+from xlregress.report.parts import Chart, Report, SectionKey, Table
 from xlregress.spec import Branding
 
 # Gmail hides whatever comes after about 102 kB.
 MOST_BODY_BYTES = 80_000
 
-_SECTIONS: tuple[Section, ...] = ("main", "groups", "drivers", "predictions")
+_SECTIONS: tuple[SectionKey, ...] = ("main", "groups", "drivers", "predictions")
 # Laid out narrower than it is shown, so that its text can still be read on a phone.
 _CHART_WIDTH = 440
 _LOGO_HEIGHT = 44
@@ -83,7 +83,7 @@ def render_body(report: Report, attachments: list[str]) -> Body:
     )
 
 
-def _part(report: Report, section: Section) -> MailSection:
+def _part(report: Report, section: SectionKey) -> MailSection:
     table = next(iter(report.tables_in(section)), None)
     charts = report.charts_in(section)
     if not charts or not png.has_font():

@@ -24,10 +24,9 @@ from xlregress.sources.addresses import Area, address
 
 CALCULATOR_WIDTHS = (36, 26, 13, 13, 42)
 
-_LARGEST_EXPONENT = 709
 _FLAG = Style(bold=True, colour=WARNING.colour, wrap=True)
 _NO_PREDICTION = "No prediction: see the note beside the inputs below."
-_TIE = "No prediction: the data cannot tell what goes with this combination of inputs."
+_NOT_ESTIMABLE = "No prediction: the data cannot tell what goes with this combination of inputs."
 _EXTRAPOLATION = "Extrapolation: an input lies outside the data, so treat this with caution."
 _TOO_LARGE = "Too large"
 
@@ -38,7 +37,7 @@ def add_calculator(page: Page, model: Calculator) -> None:
     results = page.row
     labels = [f"Predicted {model.target}"]
     too_wide = len(model.products) > MOST_CALCULATOR_INTERVAL_COLUMNS
-    if model.multiplier is not None and not too_wide:
+    if model.predictor.has_intervals and not too_wide:
         level = f"{model.confidence * 100:g}% prediction interval"
         labels += [f"{level}: from", f"{level}: to"]
     for n, label in enumerate(labels):
@@ -117,32 +116,28 @@ def _check(workings: Workings, index: int, item: Input) -> CellFormula:
 
 
 def _status(workings: Workings) -> CellFormula:
-    worst, ties = workings.worst, workings.broken_ties
+    worst, broken = workings.worst, workings.not_estimable
     text = (
-        f'IF({worst.address}>={UNSEEN},"{_NO_PREDICTION}",IF({ties.address}>0,"{_TIE}",'
+        f'IF({worst.address}>={UNSEEN},"{_NO_PREDICTION}",IF({broken.address}>0,"{_NOT_ESTIMABLE}",'
         f'IF({worst.address}={OUTSIDE},"{_EXTRAPOLATION}","")))'
     )
-    if worst.value >= UNSEEN:
-        return CellFormula(text, _NO_PREDICTION)
-    return CellFormula(text, _TIE if ties.value else "" if worst.value == FINE else _EXTRAPOLATION)
+    if workings.opening.reasons:
+        return CellFormula(text, _NOT_ESTIMABLE if broken.value else _NO_PREDICTION)
+    return CellFormula(text, "" if worst.value == FINE else _EXTRAPOLATION)
 
 
 def _results(workings: Workings, model: Calculator) -> list[CellFormula]:
-    fit, margin = workings.fit, workings.margin
-    sums = [(fit.address, fit.value)]
+    fit, margin, opening = workings.fit.address, workings.margin, workings.opening
+    sums = {fit: opening.predicted}
     if margin:
-        sums.append((f"{fit.address}-{margin.address}", fit.value - margin.value))
-        sums.append((f"{fit.address}+{margin.address}", fit.value + margin.value))
-    refused = f"OR({workings.worst.address}>={UNSEEN},{workings.broken_ties.address}>0)"
-    is_refused = workings.worst.value >= UNSEEN or workings.broken_ties.value
+        sums |= {f"{fit}-{margin.address}": opening.lower, f"{fit}+{margin.address}": opening.upper}
+    refused = f"OR({workings.worst.address}>={UNSEEN},{workings.not_estimable.address}>0)"
     formulas = []
-    for text, number in sums:
-        value: float | str = number
-        if model.log_target:
-            text = f"EXP({text})"
-            value = math.exp(number) if number < _LARGEST_EXPONENT else _TOO_LARGE
-        text = f'IFERROR(IF({refused},"",{text}),"{_TOO_LARGE}")'
-        formulas.append(CellFormula(text, "" if is_refused else value))
+    for text, number in sums.items():
+        shown = model.predictor.link.excel.format(text)
+        value = number.item() if math.isfinite(number.item()) else _TOO_LARGE
+        formula = f'IFERROR(IF({refused},"",{shown}),"{_TOO_LARGE}")'
+        formulas.append(CellFormula(formula, "" if opening.reasons else value))
     return formulas
 
 

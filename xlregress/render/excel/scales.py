@@ -1,16 +1,15 @@
 """Bounds and ticks for a chart's axes. Left to itself, Excel starts most of them at zero."""
 
 import math
-from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from xlregress.formats import Format
+from xlregress.formats import Format, round_number
 from xlregress.render.excel.styles import number_code
+from xlregress.render.tick_format import MINUTE_STEPS, tick_format
 from xlregress.variables import EPOCH
 
 _SHORTEST_MONTH = 28
-_MINUTE_STEPS = (1, 5, 15, 30, 60, 180, 360, 720)
 
 
 class AxisScale(NamedTuple):
@@ -27,26 +26,12 @@ def number_scale(title: str, low: float, high: float, form: Format, ticks: int) 
     if high - low <= size * 1e-12:
         low, high = low - (size / 10 or 1), high + (size / 10 or 1)
     power = math.floor(math.log10((high - low) / ticks))
-    step = next(s for m in (1, 2, 5, 10, 20) if (high - low) / (s := m * 10.0**power) <= ticks)
-    last_place = math.floor(math.log10(step * 1.01)) + 2 * form.unit.percent
-    first_place = math.floor(math.log10(max(abs(low), abs(high)))) + 2 * form.unit.percent
+    step = round_number((high - low) / ticks)
+    code = number_code(*tick_format(form, step, max(abs(low), abs(high))))
     # Excel leaves out a point beyond the axis, so the rounding must never cut one off.
     low = min(low, round(math.floor(low / step) * step, -power))
     high = max(high, round(math.ceil(high / step) * step, -power))
-    return AxisScale(title, low, high, step, _tick_code(form, first_place, last_place))
-
-
-def _tick_code(form: Format, first: int, last: int) -> str:
-    """For ticks whose digits run from the place 10 ** first to the place 10 ** last."""
-    if not -6 < first < 15:
-        return number_code(Format("scientific", max(1, first - last), form.unit))
-    if first >= 6 and first - last <= 3 and not form.unit.percent:
-        thousands = first // 3
-        unit = replace(form.unit, suffix=("M", "bn", "tn")[thousands - 2] + form.unit.suffix)
-        return number_code(Format("fixed", max(0, 3 * thousands - last), unit), thousands)
-    return number_code(
-        Format("plain" if form.style == "plain" else "fixed", max(0, -last), form.unit)
-    )
+    return AxisScale(title, low, high, step, code)
 
 
 def date_scale(title: str, low: float, high: float, ticks: int) -> AxisScale:
@@ -54,7 +39,7 @@ def date_scale(title: str, low: float, high: float, ticks: int) -> AxisScale:
     span = (high - low) / ticks
     first = EPOCH + timedelta(days=math.floor(low))
     if span <= 0.5:
-        step = next(minutes for minutes in _MINUTE_STEPS if minutes / 1440 >= span) / 1440
+        step = next(minutes for minutes in MINUTE_STEPS if minutes / 1440 >= span) / 1440
         return AxisScale(
             title, low // step * step, high + step / 5, step, "d mmm hh:mm", dates=True
         )

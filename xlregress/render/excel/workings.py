@@ -1,20 +1,20 @@
-"""The Calculator's formulas, each with the value that it has for the opening inputs."""
+"""The Calculator's formulas, with the Predictor's values for the opening inputs."""
 
 import math
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from xlregress.limits import MOST_CALCULATOR_INTERVAL_COLUMNS
-from xlregress.model.prediction import TIE_TOLERANCE
+from xlregress.model.predictor import ESTIMABLE_TOLERANCE, departs
+from xlregress.model.solvers.least_squares import triangle_of
 from xlregress.render.excel.hidden_row import WORKINGS, WORKINGS_ROW
 from xlregress.render.excel.sheet import CellFormula, Content, Sheet, absolute
 from xlregress.render.excel.styles import EARLIEST_DATE, GREY, HAIRLINE, Style
-from xlregress.report.calculator import Calculator, Input, Piece, Product
+from xlregress.report.calculator import Calculator, Input, Operand
 from xlregress.sources.addresses import Area, address
-from xlregress.variables import EPOCH, Floats
+from xlregress.variables import Floats
 
 # What an input's state cell can hold.
 FINE, OUTSIDE, UNSEEN, INVALID = range(4)
@@ -45,16 +45,19 @@ class Workings:
         self, sheet: Sheet, model: Calculator, entries: Sequence[InputCells], left: int
     ) -> None:
         self._sheet, self._model, self._place = sheet, model, left
-        self._pieces = {piece for product in model.products for piece in product.pieces}
+        predictor = model.predictor
+        self._operands = {operand for product in model.products for operand in product}
+        self._case = model.case([opening_value(item) for item in model.inputs])
+        self.opening = predictor.predict(self._case, 1)
+        self._x = np.nan_to_num(predictor.design.matrix(self._case, 1)[0])
         sheet.put(WORKINGS_ROW, left, WORKINGS, _STYLE._replace(bold=True))
         self._read_inputs(entries)
-        self._column("Term", [product.name for product in model.products])
-        products = [self._product(product) for product in model.products]
-        self._x = np.array([float(product.value) for product in products])
+        self._column("Term", predictor.design.names)
+        products = list(map(CellFormula, map(self._product, model.products), self._x.tolist()))
         self._terms = absolute(self._column("Value", products))
-        weights = self._column("Coefficient", model.coefficients)
-        self.fit = self._single("Fit", self._dot(weights, model.coefficients))
-        self.broken_ties = self._single("Ties broken", self._ties())
+        weights = self._column("Coefficient", predictor.coefficients)
+        self.fit = self._single("Fit", self._dot(weights, predictor.coefficients))
+        self.not_estimable = self._single("Relations broken", self._departures())
         self.margin = self._margin()
 
     def _read_inputs(self, entries: Sequence[InputCells]) -> None:
@@ -85,59 +88,46 @@ class Workings:
         item, (cell, value) = self._model.inputs[index], self._values[index]
         if item.kind == "category":
             return CellFormula(f"IF({cell}=0,{INVALID},{FINE})", FINE)
-        tests = [(f"NOT(ISNUMBER({typed}))", False, INVALID)]
+        tests = [(f"NOT(ISNUMBER({typed}))", INVALID)]
         if item.kind == "date":
-            tests.append((f"OR({typed}<0,{cell}>{_LAST_DATE})", False, INVALID))
+            tests.append((f"OR({typed}<0,{cell}>{_LAST_DATE})", INVALID))
         if floor := self.floor(index):
-            tests.append((f"{cell}{floor}0", value <= 0 if floor == "<=" else value < 0, INVALID))
-        for piece in self._model.unseen:
-            if piece.input == index:
-                text, holds = self._piece(piece)
-                tests.append((text, bool(holds), UNSEEN))
+            tests.append((f"{cell}{floor}0", INVALID))
+        unseen = (each for each in self._model.unseen if each.input == index)
+        tests += [(self._operand(each), UNSEEN) for each in unseen]
         # N makes 0 of a date that is too early to be anything but text.
-        outside = f"OR({typed}<N({low}),{typed}>N({high}))"
-        tests.append((outside, not item.low <= value <= item.high, OUTSIDE))
-        text = "".join(f"IF({test},{state}," for test, _, state in tests) + f"{FINE}"
-        state = next((state for _, holds, state in tests if holds), FINE)
-        return CellFormula(text + ")" * len(tests), state)
+        tests.append((f"OR({typed}<N({low}),{typed}>N({high}))", OUTSIDE))
+        text = "".join(f"IF({test},{state}," for test, state in tests) + f"{FINE}"
+        return CellFormula(
+            text + ")" * len(tests), FINE if item.low <= value <= item.high else OUTSIDE
+        )
 
     def floor(self, index: int) -> str:
         """The comparison with 0 that rules a value out, where the model takes its log or root."""
-        operations = {piece.operation for piece in self._pieces if piece.input == index}
-        if "log" in operations or index == self._model.noise_input:
+        operations = {each.operation for each in self._operands if each.input == index}
+        factor = self._model.noise_factor
+        if "log" in operations or (factor and index == factor.input):
             return "<="
         return "<" if "sqrt" in operations else ""
 
-    def _product(self, product: Product) -> CellFormula:
-        pieces = [self._piece(piece) for piece in product.pieces]
-        text = "*".join(["1", *(piece.text for piece in pieces)])
-        value = math.prod(float(piece.value) for piece in pieces) if self._usable else 0
-        return CellFormula(f"IF({self.worst.address}<{UNSEEN},{text},0)", value)
+    def _product(self, operands: Sequence[Operand]) -> str:
+        text = "*".join(["1", *map(self._operand, operands)])
+        return f"IF({self.worst.address}<{UNSEEN},{text},0)"
 
-    @property
-    def _usable(self) -> bool:
-        return self.worst.value < UNSEEN
-
-    def _piece(self, piece: Piece) -> CellFormula:
-        (cell, value), number = self._values[piece.input], piece.number
-        match piece.operation:
-            case "power":
-                base = f"({cell}-{_literal(piece.origin)})" if piece.origin else cell
-                text = base if number == 1 else f"{base}^{_literal(number)}"
-                return CellFormula(text, (value - piece.origin) ** number)
-            case "log":
-                return CellFormula(f"LN({cell})", math.log(value) if value > 0 else 0)
-            case "sqrt":
-                return CellFormula(f"SQRT({cell})", math.sqrt(max(value, 0)))
-            case "level":
-                return CellFormula(f"({cell}={number + 1})", float(value == number + 1))
-        day, serial = EPOCH + timedelta(days=value), f"{cell}+{_EPOCH}"
-        text, season = {
-            "month": (f"MONTH({serial})", day.month),
-            "quarter": (f"INT((MONTH({serial})+2)/3)", (day.month + 2) // 3),
-            "weekday": (f"WEEKDAY({serial},2)", day.isoweekday()),
-        }[piece.operation]
-        return CellFormula(f"({text}={number})", float(season == number))
+    def _operand(self, operand: Operand) -> str:
+        cell, number = self._values[operand.input].address, operand.number
+        if operand.operation == "power":
+            base = f"({cell}-{_literal(operand.origin)})" if operand.origin else cell
+            return base if number == 1 else f"{base}^{_literal(number)}"
+        serial = f"{cell}+{_EPOCH}"
+        return {
+            "log": f"LN({cell})",
+            "sqrt": f"SQRT({cell})",
+            "level": f"({cell}={number + 1})",
+            "month": f"(MONTH({serial})={number})",
+            "quarter": f"(INT((MONTH({serial})+2)/3)={number})",
+            "weekday": f"(WEEKDAY({serial},2)={number})",
+        }[operand.operation]
 
     def _dot(self, area: Area, weights: Floats) -> CellFormula:
         return CellFormula(f"SUMPRODUCT({self._terms},{absolute(area)})", float(self._x @ weights))
@@ -145,29 +135,31 @@ class Workings:
     def _sparse(self, heading: str, weights: Floats) -> Area:
         return self._column(heading, np.where(weights == 0, np.nan, weights))
 
-    def _ties(self) -> CellFormula:
+    def _departures(self) -> CellFormula:
+        """How many of the exact relations among the columns the case departs from."""
         tests = []
-        for n, tie in enumerate(self._model.ties, 1):
-            area = self._sparse(f"Tie {n}", tie)
-            gap = self._dot(area, tie)
+        for n, relation in enumerate(self._model.predictor.null_space, 1):
+            area = self._sparse(f"Relation {n}", relation)
             size = f"SUMPRODUCT(ABS({self._terms}),ABS({absolute(area)}))"
-            broken = abs(float(gap.value)) > TIE_TOLERANCE * (abs(self._x) @ abs(tie))
-            text = f"IF(ABS({gap.text})>{_literal(TIE_TOLERANCE)}*{size},1,0)"
-            tests.append(CellFormula(text, float(broken)))
+            gap = self._dot(area, relation).text
+            text = f"IF(ABS({gap})>{_literal(ESTIMABLE_TOLERANCE)}*{size},1,0)"
+            tests.append(CellFormula(text, float(departs(self._x, relation))))
         if not tests:
             return CellFormula("0", 0)
-        broken_ties = sum(float(test.value) for test in tests)
-        return CellFormula(f"SUM({self._column('Tie broken', tests)})", broken_ties)
+        broken = sum(float(test.value) for test in tests)
+        return CellFormula(f"SUM({self._column('Relation broken', tests)})", broken)
 
     def _margin(self) -> WorkingCell | None:
-        model = self._model
-        if model.multiplier is None or len(model.products) > MOST_CALCULATOR_INTERVAL_COLUMNS:
+        predictor = self._model.predictor
+        if not predictor.has_intervals or len(self._x) > MOST_CALCULATOR_INTERVAL_COLUMNS:
             return None
         noise = self._noise()
-        multiplier = self._single("Multiplier", float(model.multiplier))
+        multiplier = self._single("Multiplier", float(predictor.multiplier))
+        # QR of the reversed rows gives an upper triangle with the same product, and half the cells.
+        root = triangle_of(predictor.root[::-1].T).T[::-1, ::-1]
         parts = [
             self._dot(self._sparse(f"Covariance root {n}", weights), weights)
-            for n, weights in enumerate(model.root.T, 1)
+            for n, weights in enumerate(root.T, 1)
         ]
         spread = self._column("Terms × root", parts or [0.0])
         variance = noise.value + sum(float(part.value) ** 2 for part in parts)
@@ -177,11 +169,10 @@ class Workings:
     def _noise(self) -> WorkingCell:
         model = self._model
         noise = self._single("Noise variance", float(model.noise_variance))
-        if model.noise_input is None:
+        if model.noise_factor is None:
             return noise
-        factor = Product("", (Piece(model.noise_input, "power", model.noise_power),))
-        text, value = self._product(factor)
-        scaled = CellFormula(f"{noise.address}*{text}", noise.value * float(value))
+        value = np.nan_to_num(model.predictor.noise.of(self._case, np.full(1, np.nan))).item()
+        scaled = CellFormula(f"{noise.address}*{self._product([model.noise_factor])}", value)
         return self._single("Noise at these inputs", scaled)
 
     def _column(self, heading: str, values: Floats | Sequence[Content]) -> Area:

@@ -15,7 +15,7 @@ from xlregress.render.logo import read_logo
 from xlregress.render.svg import render_svg
 from xlregress.render.svg.drawable import drawable
 from xlregress.render.templates import environment, render, verbatim
-from xlregress.report.parts import Chart, Report, Section, Table
+from xlregress.report.parts import Chart, Report, SectionKey, Table
 from xlregress.spec import Branding
 
 # The widths that report.css gives a chart: across the page, and on a phone or beside another.
@@ -35,7 +35,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class PageSection:
-    key: Section
+    key: SectionKey
     tables: list[Table]
     drawings: list[Drawing]
 
@@ -48,12 +48,11 @@ def render_html(report: Report, brief: bool = False) -> str:
         PageSection(
             key, report.tables_in(key), _drawings(report.charts_in(key), report.branding, labels)
         )
-        for key in get_args(Section)
+        for key in get_args(SectionKey)
     ]
     form = what_if(report.calculator, report.shareable) if report.calculator else None
-    script = Markup("\n").join(
-        verbatim(f"html/{name}.js", overrides) for name in ("charts", "whatif")
-    )
+    scripts = [verbatim(f"html/{name}.js", overrides) for name in ("charts", "whatif")]
+    script = Markup("\n").join([Markup(form.script), *scripts] if form else scripts)
     return render(
         "html/report.html",
         overrides,

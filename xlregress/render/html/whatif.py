@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlregress.formats import DATE
-from xlregress.model.prediction import TIE_TOLERANCE
-from xlregress.report.calculator import Calculator, Input
+from xlregress.model.predictor import ESTIMABLE_TOLERANCE
+from xlregress.report.calculator import Calculator, Input, edge_words
 
 # The numbers behind an interval grow as the square of the model's columns.
 _MOST_ROOT_CELLS = 250 * 250
@@ -27,41 +27,45 @@ class Field:
 class Form:
     fields: list[Field]
     model: dict[str, object]
+    script: str  # what whatif.js needs beyond data
     note: str
 
 
 def what_if(calculator: Calculator, shareable: bool) -> Form:
-    too_large = calculator.multiplier is not None and calculator.root.size > _MOST_ROOT_CELLS
-    has_intervals = calculator.multiplier is not None and not too_large
+    predictor, factor = calculator.predictor, calculator.noise_factor
+    too_large = predictor.has_intervals and predictor.root.size > _MOST_ROOT_CELLS
+    has_intervals = predictor.has_intervals and not too_large
     model = {
         "inputs": calculator.inputs,
-        "products": [product.pieces for product in calculator.products],
-        "coefficients": calculator.coefficients.tolist(),
-        "root": calculator.root.T.tolist() if has_intervals else [],
+        "products": calculator.products,
+        "coefficients": predictor.coefficients.tolist(),
+        "root": predictor.root.T.tolist() if has_intervals else [],
         "noiseVariance": calculator.noise_variance,
-        "noiseInput": calculator.noise_input,
-        "noisePower": calculator.noise_power,
-        "multiplier": calculator.multiplier if has_intervals else None,
+        "noiseFactor": factor,
+        "multiplier": predictor.multiplier if has_intervals else None,
         "confidence": f"{100 * calculator.confidence:.10g}%",
-        "logTarget": calculator.log_target,
-        "ties": [[(j, tie[j]) for j in np.flatnonzero(tie).tolist()] for tie in calculator.ties],
-        "tieTolerance": TIE_TOLERANCE,
-        "beyond": "near or past the edge" if shareable else "outside the range",
+        "nullSpace": [
+            [(j, row[j]) for j in np.flatnonzero(row).tolist()] for row in predictor.null_space
+        ],
+        "tolerance": ESTIMABLE_TOLERANCE,
+        "beyond": edge_words(shareable),
         "unseen": calculator.unseen,
         "format": calculator.format,
     }
     note = calculator.note
     if too_large:
         note += " This model is too large for the page to work out ranges."
-    return Form([_field(entry, shareable) for entry in calculator.inputs], model, note.strip())
+    script = f"const inverseLink = (value) => {predictor.link.javascript.format('value')};"
+    fields = [_field(entry, shareable) for entry in calculator.inputs]
+    return Form(fields, model, script, note.strip())
 
 
 def _field(entry: Input, shareable: bool) -> Field:
     if entry.kind == "category":
         return Field(entry.name, entry.kind, str(entry.default), entry.levels, "", "")
     unit, default = entry.format.unit, float(entry.default)
-    # A shared report's range stops short of the extremes, which are single rows' values.
-    extent = f"Data: {'about ' * shareable}{entry.format(entry.low)} to {entry.format(entry.high)}"
+    about = "about " if shareable else ""
+    extent = f"Data: {about}{entry.format(entry.low)} to {entry.format(entry.high)}"
     return Field(
         entry.name,
         entry.kind,

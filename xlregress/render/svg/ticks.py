@@ -1,16 +1,17 @@
 """Round values along an axis, with labels that differ from one another."""
 
 import math
-from dataclasses import replace
+import re
 from datetime import date, datetime, timedelta
 
-from xlregress.formats import MINUS, Format
-from xlregress.variables import EPOCH, Unit
+from xlregress.formats import MINUS, Format, round_number
+from xlregress.render.tick_format import MINUTE_STEPS, tick_format
+from xlregress.variables import EPOCH
 
 Ticks = list[tuple[float, str]]
 
 _MONTH = 30.44
-_MINUTE_STEPS = (1, 5, 15, 30, 60, 180, 360, 720, 1440, 2 * 1440, 4 * 1440, 7 * 1440, 14 * 1440)
+_MINUTE_STEPS = (*MINUTE_STEPS, *(1440 * days for days in (1, 2, 4, 7, 14)))
 _MONTH_STEPS = (1, 2, 3, 6, 12)
 _FIRST_DAY, _LAST_DAY = ((day - EPOCH.date()).days for day in (date.min, date.max))
 
@@ -19,41 +20,25 @@ def ticks(low: float, high: float, most: int, style: Format) -> Ticks:
     """At most about `most` ticks from low to high, where low < high."""
     if style.style == "date":
         return _date_ticks(max(low, _FIRST_DAY), min(high, _LAST_DAY), most)
-    step = _round_step((high - low) / most)
+    step = round_number((high - low) / most)
     if style.decimals == 0 and not style.unit.percent and high - low >= 2:
         step = max(step, 1.0)
     values = _multiples(step, low, high)
-    return [(value, _label(value, step, max(-low, high), style)) for value in values]
-
-
-def _round_step(least: float) -> float:
-    exponent = math.floor(math.log10(least))
-    return next(step for m in (1, 2, 5, 10, 20) if (step := float(f"{m}e{exponent}")) >= least)
+    form, thousands = tick_format(style, step, max(-low, high))
+    return [(value, _label(value, form, thousands, style)) for value in values]
 
 
 def _multiples(step: float, low: float, high: float) -> list[float]:
     return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def _label(value: float, step: float, largest: float, style: Format) -> str:
-    unit = style.unit
-    shift = 2 * unit.percent
-    last = math.floor(math.log10(step) + 1e-9) + shift
-    first = math.floor(math.log10(largest)) + shift
+def _label(value: float, form: Format, thousands: int, style: Format) -> str:
     if value == 0:
-        return Format("fixed", 0, unit)(0.0)
-    if not -5 < first < 15:
-        mantissa = Format("plain", max(0, first - last), Unit(unit.prefix))
-        power = f"e{first}".replace("-", MINUS)
-        return (
-            f"{mantissa(value / 10.0 ** (first - shift))}{power}{'%' * unit.percent}{unit.suffix}"
-        )
-    if first >= 6 and first - last <= 3 and not unit.percent:
-        thousands = first // 3
-        letter = ("M", "bn", "tn")[thousands - 2]
-        short = replace(unit, suffix=letter + unit.suffix)
-        return Format("fixed", max(0, 3 * thousands - last), short)(value / 1000**thousands)
-    return Format("plain" if style.style == "plain" else "fixed", max(0, -last), unit)(value)
+        return Format("fixed", 0, style.unit)(0.0)
+    text = form(value / 1000**thousands)
+    if form.style == "scientific":
+        return re.sub(r"e(?:\+|(-))0?", lambda sign: f"e{MINUS}" if sign[1] else "e", text)
+    return text
 
 
 def _date_ticks(low: float, high: float, most: int) -> Ticks:
@@ -68,7 +53,7 @@ def _date_ticks(low: float, high: float, most: int) -> Ticks:
             for day, at in zip(days, moments, strict=True)
         ]
     months = next((m for m in _MONTH_STEPS if m * _MONTH >= least), None)
-    months = months or 12 * round(_round_step(least / 365.25))
+    months = months or 12 * round(round_number(least / 365.25))
     first, last = (EPOCH + timedelta(days=day) for day in (low, high))
     counts = _multiples(months, 12 * first.year + first.month - 1, 12 * last.year + last.month - 1)
     starts = [datetime(int(count // 12), int(count % 12) + 1, 1) for count in counts]

@@ -1,0 +1,1 @@
+"""The checks that work from the QR of a least-squares fit."""

@@ -1,0 +1,46 @@
+"""Residuals with one fault taken out, so that it is not reported again under other names."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from xlregress.variables import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    values: Floats  # weighted
+    one_minus_leverage: Floats  # 1 − leverage; NaN for a row that the fit must pass through
+    df: int
+
+    @cached_property
+    def sse(self) -> float:
+        return float(self.values @ self.values)
+
+    @cached_property
+    def standardized(self) -> Floats:
+        """0 for a row that the fit must pass through."""
+        scaled = self.values / np.sqrt(self.one_minus_leverage * (self.sse / self.df))
+        return np.where(np.isfinite(scaled), scaled, 0.0)
+
+    def sse_without(self, row: int) -> np.float64:
+        return np.float64(self.sse - self.values[row] ** 2 / self.one_minus_leverage[row])
+
+    def after(self, columns: Floats) -> Self:
+        """With these added to the model. They are orthonormal, and orthogonal to it."""
+        one_minus_leverage = self.one_minus_leverage - np.square(columns).sum(axis=1)
+        return replace(
+            self,
+            values=self.values - columns @ (self.values @ columns),
+            one_minus_leverage=np.where(one_minus_leverage > 1e-9, one_minus_leverage, np.nan),
+            df=self.df - columns.shape[1],
+        )
+
+    def per(self, spread: Floats) -> Self:
+        return replace(self, values=self.values / spread)
+
+
+def lag_correlation(values: Floats) -> float:
+    return float(values[1:] @ values[:-1] / (values @ values))

@@ -1,0 +1,154 @@
+"""Whether the conclusions survive leaving rows out, or robust standard errors."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import p_value
+from xlregress.formats import rounded
+from xlregress.model.covariance import covariance_of
+from xlregress.model.distributions import t_two_sided
+from xlregress.model.fit import Fit
+from xlregress.model.inference import coefficients
+from xlregress.spec import Robust
+from xlregress.variables import Floats, Indexes, Mask
+from xlregress.wording import counted, quoted
+
+# A coefficient has moved if it changes by this share of itself and by a standard error.
+LARGE_SHIFT = 0.2
+# A p-value that only slips across the line, changing by less than this factor, changes nothing.
+LARGE_P_CHANGE = 2
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    changes: bool
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Deletion:
+    """A fit updated for the loss of some rows."""
+
+    fit: Fit
+    rows: Indexes
+    directions: Floats  # (k, m): those in the basis that the rows bear on
+    stretch: Floats  # (m,): by how much each must grow to be of length 1 again; 0 if it is lost
+    shift: Floats  # (k,): the change in the coordinates of the fitted values
+
+    @property
+    def residuals(self) -> Floats:
+        """Of every row, those left out too."""
+        return self.fit.solution.residuals - self.fit.solution.basis @ self.shift
+
+    def stretched(self, matrix: Floats) -> Floats:
+        return matrix + matrix @ self.directions * (self.stretch - 1) @ self.directions.T
+
+
+def delete(fit: Fit, rows: Indexes) -> Deletion:
+    part = fit.solution.basis[rows]
+    _, singular, axes = np.linalg.svd(part, full_matrices=False)
+    left = 1 - singular**2
+    stretch = np.where(left > 1e-9, 1 / np.sqrt(left), 0.0)
+    shift = -(axes @ (fit.solution.residuals[rows] @ part) * stretch**2) @ axes
+    return Deletion(fit, rows, axes.T, stretch, shift)
+
+
+def refitted(deletion: Deletion) -> tuple[Floats, Floats]:
+    """Each design column's estimate and p-value; NaN where only those rows determined it."""
+    fit, solution = deletion.fit, deletion.fit.solution
+    kept = np.delete(np.arange(fit.n), deletion.rows)
+    lost = deletion.directions[:, deletion.stretch == 0]
+    residuals, root = deletion.residuals[kept], deletion.stretched(solution.root)
+    df = len(kept) - fit.rank + lost.shape[1]
+    sigma = float(np.sqrt(residuals @ residuals / df))
+    spread = root * sigma
+    if fit.covariance.method and _errors_carry_over(fit, kept):
+        basis = deletion.stretched(solution.basis[kept])
+        one_minus_leverage = 1 - np.einsum("ij,ij->i", basis, basis)
+        smaller = replace(solution, basis=basis, root=root, residuals=residuals)
+        covariance = covariance_of(
+            fit.problem.take(kept),
+            smaller,
+            np.where(one_minus_leverage > 1e-10, one_minus_leverage, np.nan),
+            sigma,
+        )
+        spread, df = covariance.root, covariance.df
+    estimate = solution.coefficients + solution.root @ deletion.shift
+    estimate[np.abs(solution.root @ lost).sum(axis=1) > 1e-6 * np.abs(root).sum(axis=1)] = np.nan
+    p = t_two_sided(estimate / np.linalg.norm(spread, axis=1), df)
+    return fit.per_column(estimate), fit.per_column(p)
+
+
+def _errors_carry_over(fit: Fit, kept: Indexes) -> bool:
+    cluster = fit.problem.cluster
+    one_cluster = cluster and np.ptp(fit.problem.variables[cluster].values[kept]) == 0
+    return len(kept) > fit.rank and not one_cluster
+
+
+def without_rows(evidence: Evidence, rows: Indexes) -> Sensitivity:
+    before, names = evidence.coefficients, evidence.fit.design.names
+    estimate, p = refitted(delete(evidence.fit, rows))
+    start = f"Without {'it' if len(rows) == 1 else 'them'},"
+    slopes = _slopes(evidence)
+    if (lost := slopes & np.isnan(estimate)).any():
+        gone = quoted(names[index] for index in np.flatnonzero(lost))
+        return Sensitivity(True, f"{start} {gone} cannot be estimated at all.")
+    gap = np.abs(estimate - before.estimate)
+    moved = (
+        (gap > LARGE_SHIFT * np.abs(before.estimate))
+        & (gap > before.std_error)
+        & (np.minimum(p, before.p) < evidence.alpha)
+    )
+    flipped = _flipped(evidence, p)
+    changed = slopes & (moved | flipped)
+    if not changed.any():
+        return Sensitivity(False, f"{start} the conclusions are the same.")
+    index = int(np.argmax(np.where(changed, np.nan_to_num(gap / before.std_error), -1)))
+    text = (
+        f'{start} the coefficient of "{names[index]}" goes from '
+        f"{rounded(before.estimate[index])} to {rounded(estimate[index])}"
+    )
+    if flipped[index]:
+        text += f" and {_flip(evidence, index, p)}"
+    return Sensitivity(True, f"{text}{_others(changed)}.")
+
+
+def with_robust_errors(evidence: Evidence, robust: Robust) -> Sensitivity:
+    fit = evidence.fit
+    after = coefficients(replace(fit, problem=replace(fit.problem, robust=robust)).predictor)
+    start = f"With {'Newey-West' if robust == 'hac' else 'robust'} standard errors,"
+    slopes = _slopes(evidence)
+    # Robust errors flatter a level with very few rows, so a gain in significance is no news.
+    lost = slopes & _flipped(evidence, after.p) & (after.p > evidence.alpha)
+    if lost.any():
+        index = int(np.argmax(np.where(lost, after.p, -1)))
+        flip = _flip(evidence, index, after.p)
+        return Sensitivity(True, f'{start} "{fit.design.names[index]}" {flip}{_others(lost)}.')
+    growth = (after.std_error / evidence.coefficients.std_error)[slopes].max(initial=1) - 1
+    wider = f", though intervals are up to {growth:.0%} wider" if growth >= 0.1 else ""
+    return Sensitivity(False, f"{start} the conclusions are the same{wider}.")
+
+
+def _slopes(evidence: Evidence) -> Mask:
+    slopes = np.isfinite(evidence.coefficients.estimate)
+    slopes[0] &= not evidence.fit.problem.intercept
+    return slopes
+
+
+def _flipped(evidence: Evidence, p: Floats) -> Mask:
+    low, high = np.minimum(p, evidence.coefficients.p), np.maximum(p, evidence.coefficients.p)
+    return (low < evidence.alpha) & (high >= evidence.alpha) & (high > LARGE_P_CHANGE * low)
+
+
+def _flip(evidence: Evidence, index: int, p: Floats) -> str:
+    change = "becomes" if p[index] < evidence.alpha else "is no longer"
+    return f"{change} significant ({p_value(p[index])})"
+
+
+def _others(changed: Mask) -> str:
+    others = int(changed.sum()) - 1
+    if not others:
+        return ""
+    return f"; {counted(others, 'other coefficient changes', 'other coefficients change')} too"

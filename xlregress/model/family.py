@@ -1,0 +1,115 @@
+"""Kinds of model. Reports, refresh and batches ask a Family, and name no measure themselves."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from xlregress.errors import DataError
+from xlregress.formats import Format, fixed, significant
+from xlregress.model.fit import Fit, fit_model
+from xlregress.model.inference import FitStatistics, fit_statistics
+from xlregress.model.link import IDENTITY, LOG, Link
+from xlregress.model.problem import Problem
+from xlregress.terms import Factor
+from xlregress.variables import Variable
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number that says how well a whole model fits."""
+
+    key: str  # its attribute of the statistics, and its key in the JSON
+    label: str
+    # A share runs up to 1, an error is on the model's scale, and a score only ranks models.
+    kind: Literal["share", "error", "score"]
+
+    def of(self, statistics: FitStatistics) -> float:
+        value: float = getattr(statistics, self.key)
+        return value
+
+    def format(self, size: float) -> Format:
+        if self.kind == "error":
+            return significant(size, 5)
+        return fixed(4 if self.kind == "share" else 2)
+
+
+class Family(ABC):
+    name: str
+    method: str
+    target: str  # what it takes, in words
+    measures: tuple[Measure, ...]  # in the order of the table of fit
+    explained: Measure  # the share that heads a report
+    spread: Measure  # of the errors
+    compared: tuple[Measure, ...]  # those that set rival models side by side
+    indexed: tuple[Measure, ...]  # those that a batch lists
+    checks: tuple[str, ...]  # keys of checks.card.CHECKS, in the order in which they run
+
+    @abstractmethod
+    def takes(self, target: Variable) -> bool: ...
+
+    @abstractmethod
+    def link(self, target: Factor) -> Link: ...
+
+    @abstractmethod
+    def fit(self, problem: Problem) -> Fit: ...
+
+    @abstractmethod
+    def statistics(self, fit: Fit) -> FitStatistics: ...
+
+    def qualified(self, measure: Measure, problem: Problem) -> Measure:
+        """With a label that says how this model's differs from the usual one."""
+        if measure.kind == "share" and not problem.intercept:
+            return replace(measure, label=f"{measure.label} (uncentred)")
+        if measure.kind != "error":
+            return measure
+        weighted = "" if problem.weights is None else "weighted"
+        label = ", ".join(filter(None, (measure.label, weighted, problem.link.scale)))
+        return replace(measure, label=label)
+
+
+_R_SQUARED = Measure("r_squared", "R²", "share")
+_ADJUSTED = Measure("adj_r_squared", "Adjusted R²", "share")
+_MSE = Measure("mse", "MSE (SSE/n)", "error")
+_RMSE = Measure("rmse", "RMSE", "error")
+_MAE = Measure("mae", "MAE", "error")
+_SIGMA = Measure("residual_std_error", "Residual standard error", "error")
+_LOO = Measure("loo_rmse", "Leave-one-out RMSE", "error")
+_AIC = Measure("aic", "AIC", "score")
+_BIC = Measure("bic", "BIC", "score")
+
+
+class Linear(Family):
+    name = "linear"
+    method = "Least squares"
+    target = "numbers"
+    measures = (_R_SQUARED, _ADJUSTED, _MSE, _RMSE, _MAE, _SIGMA, _LOO, _AIC, _BIC)
+    explained = _R_SQUARED
+    spread = _SIGMA
+    compared = (replace(_MSE, label="MSE"), _ADJUSTED, _AIC)
+    indexed = (_R_SQUARED, _ADJUSTED, _RMSE, _SIGMA, _LOO)
+    checks = ("least_squares", "size", "design", "new_cases")
+
+    def takes(self, target: Variable) -> bool:
+        return target.kind == "number"
+
+    def link(self, target: Factor) -> Link:
+        return LOG if target.function == "log" else IDENTITY
+
+    def fit(self, problem: Problem) -> Fit:
+        return fit_model(problem)
+
+    def statistics(self, fit: Fit) -> FitStatistics:
+        return fit_statistics(fit)
+
+
+LINEAR = Linear()
+FAMILIES: dict[str, Family] = {family.name: family for family in (LINEAR,)}
+
+
+def family_for(target: Variable) -> Family:
+    """The first that takes this target."""
+    for family in FAMILIES.values():
+        if family.takes(target):
+            return family
+    taken = " or ".join(family.target for family in FAMILIES.values())
+    raise DataError(f'The target needs {taken}, and "{target.name}" holds none. Choose another.')

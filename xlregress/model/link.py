@@ -1,0 +1,69 @@
+"""From the scale on which a model is a straight sum to the target's own."""
+
+import numpy as np
+
+from xlregress.variables import Floats, Unit
+
+
+class Link:
+    """The identity. A subclass says how its scale differs, for every door that computes."""
+
+    scale = ""  # its name, where it is not the target's own
+    # The inverse, with {} for its argument.
+    excel = "{}"
+    javascript = "{}"
+    prediction_note = ""  # with {} for the target's name
+    equation_note = ""
+
+    def forward(self, values: Floats) -> Floats:
+        return values
+
+    def inverse(self, values: Floats) -> Floats:
+        return values
+
+    def misses(self, actual: Floats, fitted: Floats, residuals: Floats) -> Floats:
+        """Actual minus predicted. `fitted` and `residuals` are on the model's scale."""
+        return residuals
+
+    def effect(self, differences: Floats) -> Floats:
+        """A difference on the model's scale, as a reader is told it."""
+        return differences
+
+    def effect_unit(self, target: Unit) -> Unit:
+        return target
+
+    def in_points(self, target: Unit) -> bool:
+        """Whether an effect is a difference of two percents."""
+        return target.percent
+
+
+class LogLink(Link):
+    """An effect is a share of the target: 0.05 is 5% more."""
+
+    scale = "log scale"
+    excel = "EXP({})"
+    javascript = "Math.exp({})"
+    prediction_note = "Predictions are medians of {}, not means, which would be higher."
+    equation_note = "Take EXP of the result to get {}."
+
+    def forward(self, values: Floats) -> Floats:
+        return np.log(values)
+
+    def inverse(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.exp(values)
+
+    def misses(self, actual: Floats, fitted: Floats, residuals: Floats) -> Floats:
+        return actual - self.inverse(fitted)
+
+    def effect(self, differences: Floats) -> Floats:
+        return self.inverse(differences) - 1
+
+    def effect_unit(self, target: Unit) -> Unit:
+        return Unit(percent=True)
+
+    def in_points(self, target: Unit) -> bool:
+        return False
+
+
+IDENTITY, LOG = Link(), LogLink()

@@ -1,0 +1,167 @@
+"""A fitted model without its rows: all that it takes to predict, with intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlregress.formats import DATE
+from xlregress.formula import Weighting
+from xlregress.model.design import Design
+from xlregress.model.link import Link
+from xlregress.model.pieces import as_levels
+from xlregress.variables import Floats, Mask, Variables
+from xlregress.wording import quoted
+
+ESTIMABLE_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each case; NaN, and an entry in `reasons`, where there is no prediction."""
+
+    predicted: Floats
+    lower: Floats  # the prediction interval, for one new case
+    upper: Floats
+    mean_lower: Floats  # the confidence interval, for the average of such cases
+    mean_upper: Floats
+    reasons: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Noise:
+    """How far single cases scatter about the fit: `variance` over the case's weight."""
+
+    variance: float
+    typical_weight: float = 1.0  # that of a case as noisy as the average row
+    weighting: Weighting | None = None  # where a case's weight follows from one of its predictors
+
+    def of(self, cases: Variables, weights: Floats) -> Floats:
+        """`weights` are NaN for a case with none of its own."""
+        if self.weighting:
+            values = cases[self.weighting.column].values
+            weights = np.where(values > 0, values, np.nan) ** self.weighting.power
+        else:
+            weights = np.where(weights > 0, weights, self.typical_weight)
+        return self.variance / weights
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """With x the p design columns of a case:
+
+    fit = x @ coefficients
+    margin = multiplier * sqrt(noise + sum((x @ root) ** 2))
+    The prediction is the link's inverse of fit, within those of fit ± margin.
+
+    A case is not estimable, and has no prediction, if for some row t of `null_space`
+    abs(x @ t) > ESTIMABLE_TOLERANCE * (abs(x) @ abs(t)).
+    """
+
+    design: Design
+    link: Link
+    coefficients: Floats  # (p,), 0 for an aliased column
+    root: Floats  # (p, k): root @ root.T is their covariance; NaN where there is no inference
+    df: int
+    multiplier: float  # standard errors to the end of an interval
+    noise: Noise
+    aliased: tuple[int, ...]  # the columns that are exact combinations of others
+    null_space: Floats  # a row t for each of those, such that x @ t is 0 in every fitted row
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(np.isfinite(self.multiplier))
+
+    @property
+    def baselines(self) -> dict[str, str]:
+        """The level that each category or season is compared with, and each date's day 0."""
+        levels = {first.factor: str(first.level) for first, *_ in self.design.levels.values()}
+        pieces = (piece for column in self.design.columns for piece in column.pieces)
+        return levels | {p.column: DATE(p.origin) for p in pieces if p.origin is not None}
+
+    def duplicated(self, column: int) -> list[int]:
+        """The columns that an aliased one is a combination of."""
+        combination = self.null_space[self.aliased.index(column)]
+        return [index for index in np.flatnonzero(combination).tolist() if index != column]
+
+    def predict(self, cases: Variables, size: int, weights: Floats | None = None) -> Predictions:
+        with np.errstate(over="ignore", invalid="ignore"):
+            x = self.design.matrix(cases, size)
+            reasons = self._not_estimable(x) | _unusable(self.design, cases, x)
+            reasons |= _unseen_levels(self.design, cases)
+            x[list(reasons)] = np.nan
+            noise = self.noise.of(cases, np.full(size, np.nan) if weights is None else weights)
+            variance = row_squares(x @ self.root)
+            return self.with_intervals(x @ self.coefficients, variance, noise, reasons)
+
+    def with_intervals(
+        self, fitted: Floats, variance: Floats, noise: Floats, reasons: dict[int, str]
+    ) -> Predictions:
+        """`variance` is that of `fitted`; both are on the model's scale."""
+        mean = self.multiplier * np.sqrt(variance)
+        single = self.multiplier * np.sqrt(variance + noise)
+        predicted, lower, upper, mean_lower, mean_upper = map(
+            self.link.inverse,
+            (fitted, fitted - single, fitted + single, fitted - mean, fitted + mean),
+        )
+        return Predictions(predicted, lower, upper, mean_lower, mean_upper, reasons)
+
+    def _not_estimable(self, x: Floats) -> dict[int, str]:
+        """The data says nothing of a case in which exactly collinear columns part ways."""
+        reasons = {}
+        for combination in self.null_space:
+            involved = np.flatnonzero(combination)
+            names = quoted(self.design.columns[index].name for index in involved)
+            reason = (
+                f"No fitted row has {names}."
+                if len(involved) == 1
+                else f"In the data {names} are tied together exactly, and in this case they are "
+                "not."
+            )
+            broken = departs(x[:, involved], combination[involved])
+            reasons.update(dict.fromkeys(np.flatnonzero(broken).tolist(), reason))
+        return reasons
+
+
+def departs(x: Floats, null_space: Floats) -> Mask:
+    """For each row of x, whether it departs from one exact relation, or from each of several."""
+    size = np.abs(x) @ np.abs(null_space.T)
+    found: Mask = np.abs(x @ null_space.T) > ESTIMABLE_TOLERANCE * size
+    return found
+
+
+def row_squares(matrix: Floats) -> Floats:
+    squares: Floats = np.einsum("ij,ij->i", matrix, matrix)
+    return squares
+
+
+def _unseen_levels(design: Design, cases: Variables) -> dict[int, str]:
+    reasons = {}
+    for pieces in design.levels.values():
+        category = as_levels(cases[pieces[0].column], pieces[0].operation)
+        seen = {piece.level for piece in pieces}
+        known = [code for code, level in enumerate(category.levels) if level in seen]
+        for case in np.flatnonzero(~np.isin(category.values, known)).tolist():
+            code = category.values[case]
+            reasons[case] = (
+                f'"{category.name}" has no value.'
+                if np.isnan(code)
+                else f'No fitted row has {pieces[0].factor} "{category.levels[int(code)]}".'
+            )
+    return reasons
+
+
+def _unusable(design: Design, cases: Variables, x: Floats) -> dict[int, str]:
+    reasons = {}
+    unusable = ~np.isfinite(x)
+    for case in np.flatnonzero(unusable.any(axis=1)).tolist():
+        column = design.columns[int(unusable[case].argmax())]
+        inputs = [cases[piece.column] for piece in column.pieces if piece.level is None]
+        blank = [each.name for each in inputs if np.isnan(each.values[case])]
+        shown = ", ".join(
+            DATE(each.values[case]) if each.kind == "date" else f"{each.values[case]:g}"
+            for each in inputs
+        )
+        reasons[case] = (
+            f'"{blank[0]}" has no value.' if blank else f"{column.name} has no value at {shown}."
+        )
+    return reasons

@@ -1,0 +1,140 @@
+"""A fit rounded so coarsely that no single row can be read back from it.
+
+The coefficients are rounded where they are uncorrelated: as coordinates in an orthonormal basis of
+the design. Rounded one by one they would predict badly, since a slope's error is not made up by
+the intercept. That basis describes the rows too, so it is rounded first, column by column.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlregress.model.fit import Fit, digits_within
+from xlregress.model.predictor import Predictor, row_squares
+from xlregress.model.solvers.least_squares import triangle_of
+from xlregress.model.validation import OutOfSample
+from xlregress.variables import Floats, Indexes
+
+# Steps are in standard errors. The step that is used must itself say little about the rows.
+_STEPS = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8)
+_USUAL_STEP = 0.5
+_ROUNDING_SD = 1 / math.sqrt(12)  # of a step
+# Rounding may move the prediction of a fitted row by this share of the typical error...
+_MOST_SHIFT = 0.2
+_SHIFT_SDS = 3.0
+# ...unless there are fewer people than this, when hiding them comes first.
+_AMPLE_PEOPLE = 15
+
+
+@dataclass(frozen=True, eq=False)
+class RoundedFit:
+    """Every number follows from those that were rounded, and so adds nothing to them."""
+
+    predictor: Predictor
+    explained: float
+    sigma: float
+    digits: int  # to write the equation with
+
+
+def on_grid(values: Floats, step: float) -> Floats:
+    return np.round(values / step) * step
+
+
+def on_log_grid(size: float, count: int, finer: float = 1.0) -> float:
+    """For a root mean square of `count` values, one of which must not show in it."""
+    if not 0 < size < math.inf:
+        return size
+    step = finer / math.sqrt(count)
+    return math.exp(round(math.log(size) / step) * step)
+
+
+def own_say(fit: Fit, people: Indexes) -> Floats:
+    """For each person, the weight of their own values in their prediction: their leverage."""
+    return row_squares(_pulls(fit, people)) / np.bincount(people)
+
+
+def round_fit(fit: Fit, people: Indexes) -> RoundedFit:
+    """`people` gives each row's person, counted from 0. The fit must have inference."""
+    step, exact = _step(fit, people), fit.predictor
+    triangle = _rounded_triangle(fit, step)
+    sigma = on_log_grid(fit.sigma, fit.df_residual)
+    coordinates = triangle @ fit.solution.coefficients
+    if sigma:
+        # The middle of each step, so that nothing is rounded to "no effect at all".
+        coordinates = (np.floor(coordinates / (step * sigma)) + 0.5) * step * sigma
+    coefficients = _solved(triangle, coordinates)
+    root = _solved(triangle, sigma * _rounded_spread(fit, triangle, step))
+    weight = on_log_grid(exact.noise.typical_weight, fit.n)
+    predictor = replace(
+        exact,
+        coefficients=fit.per_column(coefficients if sigma else fit.solution.coefficients, 0.0),
+        root=fit.per_column(root, 0.0),
+        noise=replace(exact.noise, variance=sigma**2, typical_weight=weight),
+    )
+    accounted = float(np.square(coordinates[int(fit.problem.intercept) :]).sum())
+    explained = accounted / (accounted + sigma**2 * fit.df_residual)
+    digits = digits_within(triangle, coefficients, sigma / 10, 2) if sigma else fit.digits_needed
+    return RoundedFit(predictor, explained, sigma, digits)
+
+
+def round_miss(miss: float, count: int, fit: Fit, rounded: RoundedFit) -> float:
+    """As a multiple of sigma, or it would be a second, independent look at the same squares."""
+    return rounded.sigma * on_log_grid(miss / fit.sigma, count) if rounded.sigma else 0.0
+
+
+def round_test(tested: OutOfSample, fit: Fit, rounded: RoundedFit) -> OutOfSample:
+    """Whichever of the model and the guess did better still does."""
+    miss = round_miss(tested.rmse, tested.tested, fit, rounded)
+    naive = on_log_grid(tested.naive_rmse, tested.tested)
+    if (naive > miss) != (tested.naive_rmse > tested.rmse):
+        half_step = math.copysign(0.5 / math.sqrt(tested.tested), tested.naive_rmse - tested.rmse)
+        naive = miss * math.exp(half_step)
+    # That there was a split is kept, and not its date.
+    split = None if tested.split is None else math.nan
+    return replace(tested, rmse=miss, mae=math.nan, naive_rmse=naive, split=split)
+
+
+def _solved(triangle: Floats, right: Floats) -> Floats:
+    return np.asarray(np.linalg.solve(triangle, right), dtype=np.float64)
+
+
+def _pulls(fit: Fit, people: Indexes) -> Floats:
+    """How far each person's rows move the coordinates, for each unit of their target."""
+    basis = fit.solution.basis
+    if people.max() + 1 == fit.n:
+        return basis[np.argsort(people)]
+    return np.column_stack([np.bincount(people, weights=each) for each in basis.T])
+
+
+def _step(fit: Fit, people: Indexes) -> float:
+    """Coarse enough that two reports, with and without a person, differ mostly by rounding."""
+    pull = math.sqrt(row_squares(_pulls(fit, people)).max())
+    hiding = next((s for s in _STEPS if s * _ROUNDING_SD * math.sqrt(2) >= pull), _STEPS[-1])
+    if people.max() + 1 < _AMPLE_PEOPLE:
+        return max(hiding, _USUAL_STEP)
+    worst = np.abs(fit.solution.basis).sum(axis=1) / 2
+    likely = _SHIFT_SDS * _ROUNDING_SD * np.sqrt(fit.leverage)
+    shift = float(np.minimum(worst, likely).max())
+    accurate = max((s for s in _STEPS if s * shift <= _MOST_SHIFT), default=_STEPS[0])
+    return min(max(hiding, _USUAL_STEP), accurate)
+
+
+def _rounded_triangle(fit: Fit, step: float) -> Floats:
+    """Each column as a target of those before it, rounded in the basis made of those."""
+    exact, inverse = fit.solution.triangle, fit.solution.root
+    triangle = np.zeros_like(exact)
+    for at in range(fit.rank):
+        size = triangle[at, at] = on_log_grid(abs(exact[at, at]), fit.n, finer=0.5)
+        coordinates = triangle[:at, :at] @ (inverse[:at, at] * -exact[at, at])
+        triangle[:at, at] = on_grid(coordinates, step * size / math.sqrt(fit.n))
+    return triangle
+
+
+def _rounded_spread(fit: Fit, triangle: Floats, step: float) -> Floats:
+    """A root of the coordinates' covariance, in sigmas. It allows for their rounding."""
+    spread = np.eye(fit.rank)
+    if fit.covariance.method and fit.sigma:
+        spread = triangle_of((triangle @ fit.covariance.root).T / fit.sigma)
+        spread = on_grid(spread, 1 / math.sqrt(fit.df_residual))
+    return triangle_of(np.vstack([spread, step * _ROUNDING_SD * np.eye(fit.rank)])).T

@@ -1,0 +1,1 @@
+"""The arithmetic that finds the coefficients."""

@@ -1,0 +1,170 @@
+"""Least squares by QR, refined in double-double where rounding would cost digits."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlregress.model.solvers import double_double
+from xlregress.model.solvers.double_double import Pair
+from xlregress.variables import Floats, Indexes
+
+_EPSILON = 2.0**-52
+_ALWAYS_REFINE_CELLS = 50_000
+_COLUMNS_AT_ONCE = 128
+# Refine where plain QR could lose more than about three digits.
+_MOST_AMPLIFICATION = 1e3
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """For n rows and p columns, of which k are estimable: x[:, kept] @ root = basis."""
+
+    kept: Indexes  # (k,)
+    coefficients: Floats  # (k,)
+    residuals: Floats  # (n,)
+    basis: Floats  # (n, k), orthonormal
+    triangle: Floats  # (k, k), the R of QR
+    root: Floats  # (k, k), the inverse of `triangle`
+    aliases: dict[int, Floats]  # each other column, as a combination (k,) of the kept ones
+    perfect: bool = False
+
+
+def solve(
+    x: Floats, y: Floats, exact_x: Callable[[slice], Pair], *, centred: bool, tolerance: float
+) -> Solution:
+    """`exact_x` gives rows of x in double-double; `centred` says that column 0 is the intercept.
+
+    A column is aliased if earlier ones leave less than `tolerance` of its spread unexplained.
+    """
+    kept, triangle, root, aliases = _independent(triangle_of(x), len(x), centred, tolerance)
+    basis = _times_triangle(x[:, kept] if aliases else x, root)
+    effects = basis.T @ y
+    # The second pass mends what the basis lacks of being orthogonal.
+    effects += basis.T @ (y - basis @ effects)
+    solution = Solution(kept, root @ effects, y - basis @ effects, basis, triangle, root, aliases)
+    sizes, y_size = np.linalg.norm(triangle, axis=0), np.linalg.norm(y)
+    if kept.size and (
+        x.size <= _ALWAYS_REFINE_CELLS
+        or (sizes * np.linalg.norm(root, axis=1)).max() > _MOST_AMPLIFICATION
+        or np.linalg.norm(solution.residuals) * _MOST_AMPLIFICATION < y_size
+    ):
+        solution = _refined(solution, y, exact_x)
+    # Residuals no larger than the rounding of the input are not residuals.
+    rounding = 8 * _EPSILON * (y_size + min(np.abs(solution.coefficients) @ sizes, 1e4 * y_size))
+    if len(kept) == len(y) or np.linalg.norm(solution.residuals) <= rounding:
+        coefficients = solution.coefficients
+        dust = np.abs(coefficients) * sizes <= 8 * _EPSILON * y_size
+        return replace(
+            solution,
+            coefficients=np.where(dust, 0.0, coefficients),
+            residuals=np.zeros_like(y),
+            perfect=True,
+        )
+    return solution
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Slices small enough to stay in cache, and tall enough for QR to be efficient."""
+    height = max(2048, 16 * columns)
+    return (slice(start, start + height) for start in range(0, rows, height))
+
+
+def triangle_of(x: Floats) -> Floats:
+    """The square R of x's QR, built block by block."""
+    columns = x.shape[1]
+    triangle: Floats = np.empty((0, columns))
+    for block in row_blocks(*x.shape):
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, x[block]]), mode="r"))
+    return np.vstack([triangle, np.zeros((columns - len(triangle), columns))])
+
+
+def _times_triangle(x: Floats, triangle: Floats) -> Floats:
+    """x @ triangle, without the half of the work that only multiplies by zero."""
+    product = np.empty(x.shape, order="F")
+    for start in range(0, len(triangle), _COLUMNS_AT_ONCE):
+        stop = start + _COLUMNS_AT_ONCE
+        np.matmul(triangle[:stop, start:stop].T, x[:, :stop].T, out=product[:, start:stop].T)
+    return product
+
+
+def _independent(
+    triangle: Floats, rows: int, centred: bool, tolerance: float
+) -> tuple[Indexes, Floats, Floats, dict[int, Floats]]:
+    """Keep each column that adds something to those before it; invert the triangle on the way."""
+    sizes = np.linalg.norm(triangle, axis=0)
+    spreads = np.linalg.norm(triangle[int(centred) :], axis=0)
+    noise = 1e-13 * max(1.0, math.sqrt(rows) / 100)
+    root = np.zeros_like(triangle)
+    kept = np.empty(len(triangle), dtype=np.intp)
+    aliases: dict[int, Floats] = {}
+    k = 0
+    for column in range(len(triangle)):
+        combination = root[:k, :k] @ triangle[:k, column]
+        parts = np.abs(combination) * sizes[kept[:k]]
+        fresh = triangle[k : column + 1, column]
+        least = max(noise * (sizes[column] + parts.sum()), tolerance * spreads[column])
+        if k == rows or math.sqrt(fresh @ fresh) <= least:
+            aliases[column] = np.where(parts > 1e-8 * sizes[column], combination, 0.0)
+            continue
+        if column > k:
+            _reflect(triangle[k : column + 1, column:])
+        root[:k, k] = -combination / triangle[k, column]
+        root[k, k] = 1 / triangle[k, column]
+        kept[k] = column
+        k += 1
+    padded = {column: np.pad(parts, (0, k - len(parts))) for column, parts in aliases.items()}
+    return kept[:k], np.triu(triangle[:k, kept[:k]]), root[:k, :k], padded
+
+
+def _reflect(block: Floats) -> None:
+    """A Householder reflection, in place, that clears the first column below its top."""
+    mirror = block[:, 0].copy()
+    mirror[0] += math.copysign(np.linalg.norm(mirror), mirror[0])
+    block -= np.outer(mirror, mirror @ block * (2 / (mirror @ mirror)))
+
+
+def _refined(rough: Solution, y: Floats, exact_x: Callable[[slice], Pair]) -> Solution:
+    """x @ root, formed exactly, is nearly orthonormal, so a second QR of it loses nothing."""
+    # Powers of two level the columns without rounding them.
+    scale = np.ldexp(1.0, np.frexp(np.linalg.norm(rough.triangle, axis=0))[1])
+    blocks = list(row_blocks(*rough.basis.shape))
+
+    def x_times(b: Floats) -> Pair:
+        high, low = np.empty((2, len(y), b.shape[1]))
+        for block in blocks:
+            x_high, x_low = (part[:, rough.kept] / scale for part in exact_x(block))
+            high[block], low[block] = double_double.matmul((x_high, x_low), b * scale[:, None])
+        return high, low
+
+    near, near_low = x_times(rough.root)
+    second = triangle_of(near)
+    mend = np.linalg.inv(second)
+    root, basis, coefficients = rough.root @ mend, near @ mend, rough.coefficients
+    for _ in range(3):
+        fitted, fitted_low = x_times(coefficients[:, None])
+        residuals, low = double_double.exact_sum(y, -fitted[:, 0])
+        residuals, low = double_double.exact_sum(residuals, low - fitted_low[:, 0])
+        parts = [
+            part[:, 0]
+            for rows in blocks
+            for part in double_double.matmul(
+                (near[rows].T, near_low[rows].T), residuals[rows, None]
+            )
+        ]
+        step = mend.T @ np.array([math.fsum(each) for each in zip(*parts, low @ near, strict=True)])
+        correction = root @ step
+        coefficients = coefficients + correction
+        if (np.abs(correction) <= 1e-12 * np.abs(coefficients)).all():
+            break
+    # What is left of an exact 0 is the rounding of double-double itself.
+    dust = np.abs(coefficients) * scale <= 1e-28 * np.linalg.norm(y)
+    return replace(
+        rough,
+        coefficients=np.where(dust, 0.0, coefficients),
+        residuals=residuals - basis @ step,
+        basis=basis,
+        triangle=second @ rough.triangle,
+        root=root,
+    )

@@ -1,0 +1,62 @@
+"""A question is a list of sections. Within a kind of part, the report keeps this order."""
+
+from xlregress.report.sections import (
+    answer,
+    descent,
+    drivers,
+    equation,
+    fit_charts,
+    fitted_lines,
+    group_charts,
+    groups,
+    ledger,
+    new_cases,
+    provenance,
+    residual_charts,
+    rows,
+    statistics,
+    toolpak,
+    verdict,
+    what_if,
+)
+from xlregress.report.sections.stacking import each_model, one_model
+from xlregress.report.subject import Section, about_model, about_run
+
+Outline = tuple[Section, ...]
+
+# What goes with the target, and by how much?
+DRIVERS: Outline = (
+    about_run(verdict.alerts),
+    about_model(answer.answer),
+    about_model(groups.answer),
+    about_run(verdict.verdict),
+    about_model(one_model(answer.figures)),
+    about_model(groups.figures),
+    Section(one_model(fit_charts.main_chart), shared=fitted_lines.main_chart),
+    Section(group_charts.main_chart),
+    about_model(groups.side_by_side),
+    about_model(drivers.table),
+    about_model(drivers.chart),
+    Section(each_model(new_cases.named_predictions), shared=each_model(new_cases.predictions)),
+    about_model(each_model(new_cases.inverses)),
+    about_model(one_model(what_if.calculator)),
+    about_model(verdict.card),
+    Section(one_model(residual_charts.residual_charts)),
+    Section(group_charts.residuals),
+    Section(one_model(fit_charts.effect_charts), shared=one_model(fitted_lines.effect_charts)),
+    Section(each_model(statistics.comparison), shared=each_model(statistics.misses_compared)),
+    about_model(one_model(equation.equation)),
+    Section(
+        each_model(statistics.standardized_coefficients),
+        shared=each_model(statistics.coefficients),
+    ),
+    about_model(statistics.fit),
+    Section(each_model(statistics.anova)),
+    Section(each_model(statistics.terms)),
+    Section(each_model(descent.descent_tables)),
+    Section(one_model(descent.descent_charts)),
+    Section(ledger.by_cell, shared=ledger.by_count, needs_model=False),
+    Section(rows.row_tables),
+    Section(toolpak.blocks),
+    about_run(provenance.provenance),
+)

@@ -1,0 +1,1 @@
+"""What each section of a report says. `report.outline` puts them in order."""

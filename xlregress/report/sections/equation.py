@@ -1,0 +1,35 @@
+"""The fitted equation, with as many digits as it takes to reproduce the predictions."""
+
+from xlregress.formats import MINUS
+from xlregress.report.parts import Equation
+from xlregress.report.view import ModelView
+
+
+def equation(view: ModelView) -> list[Equation]:
+    return [Equation(equation_text(view), _note(view))]
+
+
+def equation_text(view: ModelView) -> str:
+    model, parts = view.predictor, []
+    for index, value in enumerate(model.coefficients.tolist()):
+        if index not in model.aliased:
+            pieces = (piece.spelled_out for piece in model.design.columns[index].pieces)
+            product = " × ".join([f"{abs(value):.{view.digits}g}", *pieces])
+            parts.append(f"{MINUS if value < 0 else '+'} {product}")
+    first = parts[0].removeprefix("+ ").replace(f"{MINUS} ", MINUS, 1)
+    return " ".join([f"{view.problem.target} =", first, *parts[1:]])
+
+
+def _note(view: ModelView) -> str:
+    problem = view.problem
+    pieces = [piece for column in view.predictor.design.columns for piece in column.pieces]
+    notes = []
+    if dummy := next((piece for piece in pieces if piece.level is not None), None):
+        notes.append(f'{dummy} is 1 where {dummy.factor} is "{dummy.level}", and 0 otherwise.')
+    factors = (problem.target, *(factor for term in problem.terms for factor in term))
+    if any(factor.function == "log" for factor in factors):
+        notes.append("log is the natural logarithm, LN in Excel.")
+    notes.append(view.link.equation_note.format(view.target))
+    if any(each.unit.percent for each in (problem.actual, *problem.predictors)):
+        notes.append("Percents are fractions here: 5% is 0.05.")
+    return " ".join(filter(None, notes))

@@ -1,0 +1,205 @@
+"""The statistical tables of one model."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlregress.formats import COUNT, DATE, P_VALUE, PERCENT, Format, fixed, significant
+from xlregress.model import inference
+from xlregress.model.comparison import ComparedModel
+from xlregress.model.family import Measure
+from xlregress.model.importance import MOST_TERMS_FOR_ALL_ORDERS
+from xlregress.model.predictor import Predictor
+from xlregress.report.parts import Column, Table
+from xlregress.report.sections.stacking import stacked
+from xlregress.report.subject import Subject
+from xlregress.report.view import FullView, ModelView
+from xlregress.terms import term_name
+from xlregress.wording import listed
+
+
+def _sized(values: Sequence[float], digits: int = 5) -> list[Format]:
+    return [significant(value, digits) for value in values]
+
+
+def alias_text(model: Predictor, column: int) -> str:
+    """What an exactly collinear column duplicates."""
+    parts = [model.design.columns[index] for index in model.duplicated(column)]
+    if not parts:
+        return "it is 0 in every row"
+    if not parts[-1].pieces:
+        return "it is the same in every row, and so duplicates the intercept"
+    names = listed(part.name for part in parts)
+    return f"it duplicates a combination of {names}" if parts[1:] else f"it duplicates {names}"
+
+
+def coefficients(view: ModelView) -> list[Table]:
+    return [_coefficients(view, inference.coefficients(view.predictor))]
+
+
+def standardized_coefficients(view: FullView) -> list[Table]:
+    standardized = Column("Standardized", view.analysis.standardized, fixed(3))
+    return [_coefficients(view, view.analysis.coefficients, standardized)]
+
+
+def _coefficients(view: ModelView, found: inference.Coefficients, *more: Column) -> Table:
+    model = view.predictor
+    # The decimals of a line follow its standard error: further digits are noise.
+    sizes = np.where(found.std_error > 0, found.std_error, np.abs(found.estimate) / 100)
+    formats = _sized(sizes.tolist(), 2 if view.is_rounded else 4)
+    columns = [
+        Column("Term", model.design.names),
+        Column("Estimate", found.estimate, formats),
+        Column("Std. error", found.std_error, formats),
+        Column("t", found.t, fixed(2)),
+        Column("p", found.p, P_VALUE),
+        Column(f"{view.level} low", found.lower, formats),
+        Column(f"{view.level} high", found.upper, formats),
+        *more,
+        Column("Note", [_coefficient_note(model, index) for index in range(len(sizes))]),
+    ]
+    return Table("coefficients", "statistics", "Coefficients", columns, _method_note(view))
+
+
+def _coefficient_note(model: Predictor, index: int) -> str:
+    if index in model.aliased:
+        return f"Not estimable: {alias_text(model, index)}"
+    origins = [p.origin for p in model.design.columns[index].pieces if p.origin is not None]
+    return f"Per day since {DATE(origins[0])}" if origins else ""
+
+
+def _method_note(view: ModelView) -> str:
+    design, weighting = view.predictor.design, view.problem.weighting
+    names = set(design.names)
+    references = [
+        f'{first.factor} "{first.level}"'
+        for first, *_ in design.levels.values()
+        if str(first) not in names
+    ]
+    notes = {
+        f"Levels are compared with {listed(references)}.": bool(references),
+        f"Standard errors are {view.errors}.": bool(view.errors),
+        f"Rows are weighted by {weighting}.": weighting is not None,
+        "The fit is exact, so there is no error to test against.": view.is_exact,
+        "Gradient descent has not converged, so nothing is tested.": not view.converged,
+    }
+    return " ".join(filter(notes.get, notes))
+
+
+def fit(subject: Subject) -> list[Table]:
+    """A measure to a line or, where there are groups, a group to a line."""
+    if not subject.by:
+        view = subject.views[0]
+        labels, values, formats = zip(*_measures(view), strict=True)
+        columns = [Column("Measure", labels), Column("Value", values, formats)]
+        return [Table("fit", "statistics", "Fit", columns, _fit_note(view))]
+    lines = (
+        [Column(label, [value], form) for label, value, form in _measures(view, grouped=True)]
+        for view in subject.views
+    )
+    return stacked(subject, ([Table("fit", "statistics", "Fit", line)] for line in lines))
+
+
+def _measures(view: ModelView, grouped: bool = False) -> list[tuple[str, float, Format]]:
+    family, tested, lines = view.family, view.tested, []
+    for measure in family.measures:
+        if (value := view.measures.get(measure.key)) is not None:
+            form = significant(value, 3) if view.is_rounded else measure.format(value)
+            lines.append((family.qualified(measure, view.problem).label, value, form))
+    if not grouped:
+        df = view.n - len(view.predictor.coefficients) + len(view.predictor.aliased)
+        lines += [("Rows", view.n, COUNT), ("Residual degrees of freedom", df, COUNT)]
+    if tested or grouped:
+        miss, naive = (tested.rmse, tested.naive_rmse) if tested else (math.nan, math.nan)
+        size = view.amount if grouped or view.is_rounded else significant(miss, 5, view.unit)
+        lines += [
+            ("Out-of-sample RMSE", miss, size),
+            ("Naive RMSE" if grouped else "Out-of-sample RMSE of a naive guess", naive, size),
+        ]
+    return lines
+
+
+def _fit_note(view: ModelView) -> str:
+    notes = ["Sums of squares are weighted."] if view.problem.weights is not None else []
+    if tested := view.tested:
+        how = "each row predicted from all the others"
+        if tested.split is not None:
+            how = "the latest fifth of the rows predicted from the earlier ones"
+        notes.append(
+            f"Out of sample means {how} ({tested.tested:,} tested); the naive guess is "
+            f"{tested.naive}."
+        )
+    return " ".join(notes)
+
+
+def anova(view: FullView) -> list[Table]:
+    found, nan = view.analysis.statistics, math.nan
+    squares = [found.ss_model, found.ss_residual, found.ss_total]
+    means = [found.ss_model / (found.df_model or nan), found.residual_mean_square, nan]
+    size = significant(found.residual_mean_square or found.ss_total, 4)
+    df = [found.df_model, found.df_residual, found.df_model + found.df_residual]
+    columns = [
+        Column("Source", ["Regression", "Residual", "Total"]),
+        Column("df", df, COUNT),
+        Column("Sum of squares", squares, size),
+        Column("Mean square (SS/df)", means, size),
+        Column("F", [found.f, nan, nan], fixed(2)),
+        Column("p", [found.f_p, nan, nan], P_VALUE),
+    ]
+    method = view.errors
+    note = f"F is a Wald test with errors that are {method}." if method else ""
+    return [Table("anova", "statistics", "Analysis of variance", columns, note)]
+
+
+def terms(view: FullView) -> list[Table]:
+    analysis, terms, share = view.analysis, view.problem.terms, view.family.explained.label
+    tests = [analysis.term_tests[term] for term in terms]
+    inflation = [analysis.inflation[term] for term in terms]
+    columns = [
+        Column("Term", [term_name(term) for term in terms]),
+        Column("df", [test.df for test in tests], COUNT),
+        Column("F", [test.f for test in tests], fixed(2)),
+        Column("p", [test.p for test in tests], P_VALUE),
+        Column(f"Share of {share}", [analysis.shares[term] for term in terms], PERCENT),
+        Column("GVIF", inflation, _sized(inflation, 3)),
+    ]
+    sampled = len(view.problem.terms) > MOST_TERMS_FOR_ALL_ORDERS
+    note = (
+        f"Each term is tested after the others (Type II). The shares add up to {share}"
+        f"{', and are estimated from a sample of orderings' if sampled else ''}. "
+        "GVIF is 1 where a term has nothing in common with the others."
+    )
+    return [Table("terms", "statistics", "Each term as a whole", columns, note)]
+
+
+def comparison(view: FullView) -> list[Table]:
+    candidates, nan = view.analysis.candidates, math.nan
+    if not candidates:
+        return []
+    unseen = [each.out_of_sample.rmse if each.out_of_sample else nan for each in candidates]
+    columns = [
+        Column("Model", [each.name for each in candidates]),
+        Column("Coefficients", [each.coefficients for each in candidates], COUNT),
+        *(_compared(measure, candidates) for measure in view.family.compared),
+        Column("Out-of-sample RMSE", unseen, _sized(unseen, 4)),
+        Column("F", [each.nested.f if each.nested else nan for each in candidates], fixed(2)),
+        Column("p", [each.nested.p if each.nested else nan for each in candidates], P_VALUE),
+    ]
+    note = (
+        "All are fitted to the same rows; lower MSE, AIC and RMSE are better. The classical F test "
+        "sets a model against the first, where one of the two contains the other."
+    )
+    return [Table("comparison", "comparison", "Models compared", columns, note)]
+
+
+def _compared(measure: Measure, models: Sequence[ComparedModel]) -> Column:
+    values = [measure.of(each.statistics) for each in models]
+    return Column(measure.label, values, measure.format(max(values)))
+
+
+def misses_compared(view: ModelView) -> list[Table]:
+    names, misses = [name for name, _ in view.rivals], [miss for _, miss in view.rivals]
+    columns = [Column("Model", names), Column("Typical miss", misses, view.amount)]
+    note = "All are fitted to the same rows, and tested on rows unseen. The best comes first."
+    return [Table("comparison", "comparison", "Models compared", columns, note)]

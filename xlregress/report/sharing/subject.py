@@ -1,0 +1,172 @@
+"""The one place where a report's subject loses its rows."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlregress.checks.card import NewCases
+from xlregress.data.dataset import Ledger
+from xlregress.finding import Finding
+from xlregress.model import importance, inference
+from xlregress.model.comparison import compare
+from xlregress.model.inverse import invert
+from xlregress.model.predictor import Predictor
+from xlregress.model.problem import Problem
+from xlregress.model.rounding import round_fit, round_miss, round_test
+from xlregress.model.validation import out_of_sample
+from xlregress.remedy import worded
+from xlregress.report.sections.verdict import findings_of
+from xlregress.report.sharing.periods import clock_of
+from xlregress.report.sharing.stand_ins import stand_in
+from xlregress.report.sharing.withholding import (
+    FEWEST_PEOPLE,
+    PEOPLE,
+    PERIODS,
+    SafeFit,
+    safe_fit,
+)
+from xlregress.report.subject import FullSubject, Subject
+from xlregress.report.view import FullView, ModelView
+from xlregress.spec import Spec
+from xlregress.variables import Indexes, take
+from xlregress.wording import counted
+
+_ROUNDED = "Figures are rounded, so that no single row can be worked out from them."
+
+
+def without_rows(whole: FullSubject) -> Subject:
+    pairs = [(view, _shared_view(view, whole.study.spec)) for view in whole.views]
+    shown = [(full, shared) for full, shared in pairs if shared]
+    views = [shared for _, shared in shown]
+    ledger = _counts_of(whole.ledger)
+    return Subject(
+        views=views,
+        by=whole.by,
+        group=whole.group,
+        origin=whole.origin,
+        formula=replace(whole.formula, reference={}),
+        method=f"{whole.method}. {_ROUNDED}" if views else whole.method,
+        ledger=ledger,
+        causes=whole.causes,
+        findings=findings_of(views, bool(whole.by), ledger),
+        made=whole.made,
+        withheld=list(_withheld(shown, len(pairs), bool(whole.by))),
+    )
+
+
+def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
+    """The card is the whole fit's, so that an email warns of all that the full report does."""
+    clock = clock_of(view.problem)
+    safe = safe_fit(view.family, view.fit, _people(view), PERIODS if clock else PEOPLE)
+    if safe is None:
+        return None
+    family, fit = view.family, safe.fit
+    rounded = round_fit(fit, safe.people)
+    problem = _stand_in_problem(safe, clock)
+    tested = out_of_sample(fit, fit.problem.date)
+    rivals = compare(family, fit, view.dataset.formula.compared)
+    misses = [(each.out_of_sample, each.name) for each in rivals if each.out_of_sample]
+    shares = importance.r_squared_shares(fit)
+    ranked = sorted(shares, key=lambda term: np.nan_to_num(shares[term]))
+    alpha = 1 - problem.confidence
+    return ModelView(
+        group=view.group,
+        family=family,
+        problem=problem,
+        predictor=rounded.predictor,
+        column_means=fit.design.matrix(problem.variables, fit.n).mean(axis=0),
+        errors=fit.covariance.method,
+        converged=True,
+        is_exact=fit.is_exact,
+        digits=rounded.digits,
+        measures={family.explained.key: rounded.explained, family.spread.key: rounded.sigma},
+        tested=round_test(tested, fit, rounded)
+        if tested and tested.tested >= FEWEST_PEOPLE
+        else None,
+        # Only the order is kept. Each term outweighs all those below it together.
+        importance={term: math.ldexp(1, place - len(ranked)) for place, term in enumerate(ranked)},
+        significant={
+            term: test.p < alpha for term, test in inference.term_tests(fit).items() if test.p >= 0
+        },
+        rivals=[
+            (name, round_miss(test.rmse, test.tested, fit, rounded))
+            for test, name in sorted(misses, key=lambda each: each[0].rmse)
+            if test.tested >= FEWEST_PEOPLE
+        ],
+        new=_new_cases(view.new, rounded.predictor, clock),
+        inverses=[
+            each for y in spec.inverse for each in invert(rounded.predictor, problem.predictors, y)
+        ],
+        card=replace(view.card, findings=tuple(map(_headline_of, view.card.findings))),
+        amount=view.amount,
+        is_rounded=True,
+        clock=clock,
+    )
+
+
+def _people(view: FullView) -> Indexes:
+    people = view.dataset.people()
+    return np.arange(view.n) if people is None else people[view.analysis.fitted]
+
+
+def _stand_in_problem(safe: SafeFit, clock: str | None) -> Problem:
+    """Which periods a table has is no secret, and its seasons must be drawn at them."""
+    problem = safe.fit.problem
+    variables = {
+        each.name: each if each.name == clock else stand_in(each, safe.people, seed)
+        for seed, each in enumerate(problem.predictors)
+    }
+    blank = np.full(problem.rows, np.nan)
+    variables[problem.target.column] = replace(problem.actual, values=blank)
+    weights = None if problem.weights is None else blank
+    return replace(problem, variables=variables, weights=weights)
+
+
+def _new_cases(new: NewCases, predictor: Predictor, clock: str | None) -> NewCases:
+    """Those that were typed in and, in a table of periods, those to forecast.
+
+    A case that cannot be predicted is dropped: it may name a level that is withheld.
+    """
+    cases = np.flatnonzero([row is None or clock is not None for row in new.rows])
+    reasons = predictor.predict(take(new.variables, cases), len(cases)).reasons
+    cases = np.delete(cases, list(reasons))
+    variables = take(new.variables, cases)
+    return NewCases(variables, [None] * len(cases), predictor.predict(variables, len(cases)))
+
+
+def _headline_of(finding: Finding) -> Finding:
+    return Finding(finding.code, finding.severity, finding.headline, advice=worded(finding.advice))
+
+
+def _counts_of(ledger: Ledger) -> Ledger:
+    return Ledger(
+        read=ledger.read,
+        fitted=ledger.fitted,
+        predicted=ledger.predicted,
+        left_out=ledger.left_out,
+        excluded=(),
+        conversions=tuple(replace(each, cells=(), example="") for each in ledger.conversions),
+        skipped=ledger.skipped,
+        findings=tuple(map(_headline_of, ledger.findings)),
+    )
+
+
+def _withheld(
+    shown: Sequence[tuple[FullView, ModelView]], models: int, grouped: bool
+) -> Iterator[str]:
+    too_few = f"fewer than {FEWEST_PEOPLE} people, or too few rows for a model of this size"
+    if not shown:
+        yield f"The model is withheld, since it would describe single people: there are {too_few}."
+        return
+    if small := models - len(shown):
+        yield f"Withheld for having {too_few}: {counted(small, 'group')}."
+    if rows := sum(full.n - shared.n for full, shared in shown):
+        yield (
+            f"To protect individuals, {counted(rows, 'row is', 'rows are')} withheld from these "
+            f"figures: those that stand out, or share a label with fewer than {FEWEST_PEOPLE} "
+            "people. The full report may differ."
+        )
+    if cases := sum(len(full.new.rows) - len(shared.new.rows) for full, shared in shown):
+        yield f"This summary shows no single rows, so it omits {counted(cases, 'prediction')}."

@@ -1,0 +1,63 @@
+"""What a report is about, and what it is for a section to say something of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from xlregress.analysis import Study
+from xlregress.data.dataset import Ledger, Origin
+from xlregress.finding import Finding
+from xlregress.formula import Formula
+from xlregress.report.drivers import Driver, drivers_of, steps_of
+from xlregress.report.parts import Part
+from xlregress.report.view import FullView, ModelView
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Subject:
+    """That of a shared report holds no row, so no section can give one away."""
+
+    views: Sequence[ModelView]  # none where there are too few people to show a model
+    by: str | None  # set where the views are groups side by side
+    group: str | None  # set where the report is on one group alone
+    origin: Origin
+    formula: Formula
+    method: str
+    ledger: Ledger
+    causes: Counter[tuple[str, str]]  # the rows left out, by column and cause
+    findings: Sequence[Finding]  # warnings first
+    made: datetime
+    withheld: Sequence[str] = ()  # sentences on what a shared report leaves out
+
+    @cached_property
+    def drivers(self) -> list[list[list[Driver]]]:
+        """For each view, a list for each predictor."""
+        steps = steps_of(self.views)
+        return [drivers_of(view, steps) for view in self.views]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FullSubject(Subject):
+    views: Sequence[FullView]
+    study: Study
+
+
+@dataclass(frozen=True)
+class Section:
+    """It is taken to describe rows, and is dropped from a shared report, unless it has `shared`."""
+
+    full: Callable[[FullSubject], Iterable[Part]]
+    shared: Callable[[Subject], Iterable[Part]] | None = None
+    needs_model: bool = True
+
+
+def about_model(build: Callable[[Subject], Iterable[Part]]) -> Section:
+    """Declares a section that describes the model or its terms, and no row."""
+    return Section(build, build)
+
+
+def about_run(build: Callable[[Subject], Iterable[Part]]) -> Section:
+    """Declares a section that describes the run, and is shown even where the model cannot be."""
+    return Section(build, build, needs_model=False)

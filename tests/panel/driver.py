@@ -61,6 +61,13 @@ class Panel:
         field.press("Enter")
         self.settle()
 
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def value(self, name):
+        return self.control("combobox", name).input_value()
+
     def text(self, selector):
         return self.page.locator(selector).inner_text()
 

@@ -1,11 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 
 from tests.data.making import (
     HEADER,
     STAFF,
-    findings,
     fitted,
     is_the_staff,
     left_out,
@@ -20,7 +20,6 @@ ONE, TWO = STAFF[:2], STAFF[2:]
 WITH_TOTALS = {
     "labelled": [*TABLE, ["Total", 75, 75]],
     "shouted": [*TABLE, [], ["GRAND TOTAL:", 75, 75]],
-    "stale": [*TABLE, ["Total", 60, 65]],
     "of averages": [*TABLE, ["Total", 15, 15]],
     "of one column": [*TABLE, ["Total", None, 75]],
     "of the predictor alone": [*TABLE, ["Total", 75]],
@@ -35,15 +34,11 @@ WITH_TOTALS = {
     "on top": [HEADER, ["Total", 75, 75], *STAFF],
     "on top, unlabelled": [NUMBERS[0], [75, 75], *NUMBERS[1:]],
     "average": [*TABLE, ["Average", 15, 15]],
-    "unlabelled average": [*TABLE, [None, 75, 75], [None, 15, 15]],
     "statistics": [*TABLE, [], ["Min", 10, 7], ["Max", 20, 25], ["Std dev", 4.12, 8.75]],
     "statistics with no gap": [*TABLE, ["Median", 15, 10], ["Count", 5, 5], ["Sum", 75, 75]],
     "a lab's statistics": [*TABLE, ["Mean", 15, 15], ["SD", 4.12, 8.75], ["CV%", 27.5, 58.3]],
     "a count first": [*TABLE, [], ["n", 5, 5], ["Mean", 15, 15], ["SEM", 1.84, 3.91]],
-    "set against a budget": [*TABLE, ["Total", 75, 75], ["Budget", 80, 70], ["Variance", -5, 5]],
-    "set against last year": [*TABLE, [None, 75, 75], [], ["Prior year", 70, 60], ["+/- %", 7, 25]],
     "all above": [HEADER, ["All", 75, 75], ["East", 38, 49], *ONE, ["West", 37, 26], *TWO],
-    "a bare mean after a gap": [*NUMBERS, [], [15, 15]],
     "highest and lowest": [*TABLE, ["Average", 15, 15], ["Highest", 20, 25], ["Lowest", 10, 7]],
     "subtotals": [HEADER, *ONE, ["East Total", 38, 49], *TWO, ["West Total", 37, 26]],
     "subtotals above": [HEADER, ["Total East", 38, 49], *ONE, ["Total West", 37, 26], *TWO],
@@ -64,7 +59,35 @@ def test_totals_are_never_cases_and_stand_in_the_ledger(load, kind, whole_range)
     assert is_the_staff(dataset)
     assert set(left_out(dataset).values()) == {"total row"}
     assert dataset.ledger.predicted == ("predict" in kind.split())
-    assert not findings(dataset)
+    assert not dataset.doubts
+
+
+ROUNDED = [NUMBERS[0], [120.3, 25.1], [98.3, 24.1], [110.3, 17.1], [87.3, 19.2]]
+IN_DOUBT = {
+    "stale": ([*TABLE, ["Total", 60, 65]], [7]),
+    "stale, whatever its label": ([*TABLE, ["Company", 85, 80]], [7]),
+    "stale, over later rows": ([*TABLE[:4], ["Total", 60, 65], *TABLE[4:]], [5, 6, 7]),
+    "stale subtotals": ([HEADER, *ONE, ["A Total", 40, 52], *TWO, ["B Total", 33, 24]], [4, 8]),
+    "of overlapping groups": ([HEADER, ["Total, all staff", 40, 42], *STAFF], [2]),
+    "of rounded figures": ([*ROUNDED, [416.3, 85.6]], [6]),
+    "unlabelled average": ([*TABLE, [None, 75, 75], [None, 15, 15]], [8]),
+    "a bare mean after a gap": ([*NUMBERS, [], [15, 15]], [8]),
+    "a budget": ([*TABLE, ["Total", 75, 75], ["Budget", 80, 70], ["Variance", -5, 5]], [8, 9]),
+    "last year": ([*TABLE, [None, 75, 75], [], ["Prior year", 70, 60], ["+/- %", 7, 25]], [9, 10]),
+    "a late case": ([*TABLE, ["Total", 75, 75], ["Flo", 21, 26]], [8]),
+    "a lone maximum": ([*TABLE, ["Max", 20, 25]], [7]),
+    "assumptions": ([*TABLE, [], ["Assumptions"], ["Raise", 0.03, 0.05], ["Tax", 0.2]], [9, 10]),
+    "far below": ([*NUMBERS, *[[]] * 20, [7, 300]], [27]),
+    # numpy.polyfit gives a slope of 1.9853 and an intercept of -14.779.
+    "a slope and an intercept": ([*NUMBERS, [1.985, -14.78]], [7]),
+}
+
+
+@pytest.mark.parametrize("kind", IN_DOUBT)
+def test_a_row_that_could_be_either_is_in_doubt(kind):
+    rows, expected = IN_DOUBT[kind]
+    doubts = read(workbook(*rows), x="salary").doubts
+    assert np.hstack([doubt.other.value for doubt in doubts]).tolist() == expected
 
 
 REAL_ROWS = {
@@ -122,10 +145,9 @@ def test_figures_beside_the_table_do_not_make_their_rows_totals():
     assert is_the_staff(read(workbook(*rows), x="salary"))
 
 
-def test_a_doubtful_row_is_fitted_with_a_warning(load):
+def test_a_firm_called_total_is_a_case(load):
     dataset = load([*TABLE[:3], ["Total", 11, 8], *TABLE[3:]], x="salary")
-    assert dataset.ledger.fitted == 6
-    assert findings(dataset)["possible_total"].rows == (4,)
+    assert (dataset.ledger.fitted, dataset.doubts) == (6, ())
 
 
 def test_a_total_beside_years_and_rates(load):
@@ -135,8 +157,7 @@ def test_a_total_beside_years_and_rates(load):
 
 
 def test_a_total_of_rounded_figures(load):
-    rows = [["salary", "bonus"], [120.3, 25.1], [98.3, 24.1], [110.3, 17.1], [87.3, 19.2]]
-    assert left_out(load([*rows, [416.3, 85.6]])) == {"A6": "total row"}
+    assert left_out(load([*ROUNDED, ["Total", 85.6]])) == {"A6": "total row"}
 
 
 def test_formulas_mark_a_total_whatever_its_values():
@@ -154,12 +175,6 @@ def test_many_subtotals():
 
 def test_a_case_named_like_a_figure_stays_above_the_total(load):
     assert load([*TABLE, ["Target", 21, 26], ["Total", 96, 101]], x="salary").ledger.fitted == 6
-
-
-def test_an_unknown_row_under_the_only_total_is_fitted_with_a_warning(load):
-    dataset = load([*TABLE, ["Total", 75, 75], ["Flo", 21, 26]], x="salary")
-    assert dataset.ledger.fitted == 6
-    assert findings(dataset)["possible_total"].rows == (8,)
 
 
 @pytest.mark.parametrize(
@@ -194,9 +209,3 @@ def test_months_with_quarters_halves_and_the_year_between_them(load):
 def test_statistics_labelled_on_the_right(load):
     rows = [*NUMBERS, [15, 15, "Mean"], [4.12, 8.75, "SD"]]
     assert is_the_staff(load(rows, x="salary", range="A1:C8"))
-
-
-def test_assumptions_beneath_are_no_cases(load):
-    dataset = load([*TABLE, [], ["Assumptions"], ["Raise", 0.03, 0.05], ["Tax", 0.2]], x="salary")
-    assert is_the_staff(dataset)
-    assert dataset.ledger.predicted == 0

@@ -51,7 +51,6 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
     findings = chain(
         warnings.hidden_rows(table, fitted, spec.visible_only),
         warnings.rows_lost(table, in_use, used, excluded),
-        warnings.doubtful_totals(table, fitted),
         warnings.twin_beneath(table),
         warnings.similar_levels(table, variables, used),
     )
@@ -81,7 +80,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         ledger=ledger,
         people=cache(partial(people_of, table, spec, (*formula.predictors, formula.by))),
         reads_second={name: column.reads_second for name, column in columns.items()},
-        doubts=tuple(open_doubts(table, spec, columns.values())),
+        doubts=tuple(open_doubts(table, spec, columns.values(), fitted)),
     )
     return replace(dataset, cases=read_cases(dataset, spec.predict))
 

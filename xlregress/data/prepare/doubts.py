@@ -5,15 +5,21 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from xlregress.data.cells.text import label, quote
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.doubt import Doubt
 from xlregress.data.tables.table import DataTable
 from xlregress.options import applied
 from xlregress.remedy import Remedy
 from xlregress.spec import Spec
+from xlregress.variables import Mask
+from xlregress.wording import listed
 
 
-def open_doubts(table: DataTable, spec: Spec, columns: Iterable[TypedColumn]) -> Iterator[Doubt]:
+def open_doubts(
+    table: DataTable, spec: Spec, columns: Iterable[TypedColumn], fitted: Mask
+) -> Iterator[Doubt]:
+    yield from row_doubts(table, spec, fitted)
     included = table.chosen(spec).included
     for column in columns:
         for doubt in getattr(column, "doubts", ()):
@@ -23,6 +29,27 @@ def open_doubts(table: DataTable, spec: Spec, columns: Iterable[TypedColumn]) ->
             placed = _placed(doubt, table, column.name) if len(doubt.positions) else doubt
             if spec not in (applied(spec, placed.taken), applied(spec, placed.other)):
                 yield placed
+
+
+def row_doubts(table: DataTable, spec: Spec, fitted: Mask) -> Iterator[Doubt]:
+    chosen = table.chosen(spec)
+    is_open = ~chosen.included & ~chosen.excluded
+    for each in table.doubtful:
+        positions = each.positions[is_open[each.positions]]
+        if not fitted[positions].any():
+            continue
+        first, name = int(positions[0]), table.names[each.column]
+        rows = table.rows[positions].tolist()
+        cell = table.readings[name].cell(first)
+        holds = f"holds {quote(cell)}" if label(cell) else "is blank"
+        sentence = f"{table.place(first, name)} {holds}, and row {rows[0]} {each.why}."
+        if len(rows) > 1:
+            sentence += (
+                f" The same goes for {'rows' if len(rows) > 2 else 'row'} {listed(rows[1:])}."
+            )
+        it, value = ("them", tuple(rows)) if len(rows) > 1 else ("it", rows[0])
+        keep = Remedy(f"fit {it} with the rest", "include", value)
+        yield Doubt(each.what, sentence, keep, Remedy(f"leave {it} out", "exclude", value))
 
 
 def _placed(doubt: Doubt, table: DataTable, name: str) -> Doubt:

@@ -97,23 +97,6 @@ def commonest_cause(excluded: Exclusions) -> str:
     return f"The commonest cause is: {first.cause} ({where}). {first.reason}"
 
 
-def doubtful_totals(table: DataTable, fitted: Mask) -> Iterator[Finding]:
-    rows = [int(table.rows[at]) for at in table.doubtful_totals if fitted[at]]
-    if rows:
-        yield Finding(
-            "possible_total",
-            "warning",
-            "A row that may be a total was fitted as a case.",
-            f"Check {'row' if len(rows) == 1 else 'rows'} {listed(rows)}.",
-            (
-                'If it is a total, label it "Grand total" or ',
-                Remedy("leave it out of the range", "range"),
-                ".",
-            ),
-            tuple(rows),
-        )
-
-
 def twin_beneath(table: DataTable) -> Iterator[Finding]:
     if twin := table.twin:
         both = twin._replace(top=int(table.rows[0]) - table.has_header)

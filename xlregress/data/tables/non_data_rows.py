@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlregress.data.cells.readings import EMPTY, WORD, Readings
+from xlregress.data.cells.readings import EMPTY, WORD, Readings, sliced
 from xlregress.data.cells.text import level_key, quote
 from xlregress.data.tables.blocks import Block
+from xlregress.data.tables.doubtful_rows import DoubtfulRows, doubtful_rows
 from xlregress.data.tables.sheet import Region, SheetCells
 from xlregress.data.totals.detect import find_totals
 from xlregress.variables import Indexes
@@ -20,7 +21,6 @@ HEADING = "heading or note"
 RAGGED = "too many fields"
 
 _LOOK_AHEAD = 30
-_WORKINGS = re.compile(r"(?i)(key )?(assumptions|parameters|(summary )?statistics|summary|notes):?")
 _YEAR = re.compile(r"20(?!00)[0-4]\d")  # 2000 is likelier an amount
 
 
@@ -33,24 +33,47 @@ class NonDataRow:
 
 def find_non_data_rows(
     sheet: SheetCells, block: Block, columns: Sequence[Readings]
-) -> tuple[dict[int, NonDataRow], list[int]]:
-    """By position in the body; also the rows that stay although they look like totals."""
+) -> tuple[dict[int, NonDataRow], list[DoubtfulRows]]:
+    """By position in the body; also the rows that stay although they may not be cases."""
     non_data = _repeated_headers(sheet, block, columns) | _ragged(sheet, block)
-    non_data |= _header_in_digits(sheet, block, columns) | _workings(sheet, block)
+    non_data |= _header_in_digits(sheet, block, columns)
     others = np.delete(np.arange(len(block.body)), list(non_data))
+    if not others.size:
+        return non_data, []
     numbers = sheet.row_numbers[block.body[others]]
-    after_gap = np.diff(numbers, prepend=numbers[:1]) > 1
-    if non_data:
-        columns = [column.take(others) for column in columns]
-    totals = find_totals(columns, after_gap, _summaries(sheet, block, numbers))
-    for at, (column, how) in totals.reasons.items():
-        reason = f"is a total, not a case: {how.format(quote(columns[column].cell(at)))}."
-        non_data[int(others[at])] = NonDataRow(column, TOTAL, reason)
-    return _headings(sheet, block) | non_data, others[totals.doubtful].tolist()
+    gaps = np.diff(numbers, prepend=numbers[:1] - 1) - 1
+    own = _own_columns(sheet, block)
+    cells = [columns[at].take(sliced(others)) for at in own]
+    totals = find_totals(cells, gaps > 0, _summaries(sheet, block.columns[own], numbers))
+    for at in np.flatnonzero(totals.proved).tolist():
+        column = int(totals.label_columns[at])
+        how = "its formulas sum" if totals.by_formula[at] else "its numbers sum"
+        label = f"it is labelled {quote(cells[column].cell(at))}, and " if column >= 0 else ""
+        reason = f"is a total, not a case: {label}{how} up other rows."
+        non_data[int(others[at])] = NonDataRow(own[max(column, 0)], TOTAL, reason)
+    sorts = sheet.matrix(Region(block.body[others], block.columns))
+    is_title = ((sorts != EMPTY).sum(axis=1) == 1) & (sorts == WORD).any(axis=1)
+    doubtful = [
+        replace(each, positions=others[each.positions], column=own[each.column])
+        for each in doubtful_rows(totals, gaps, is_title)
+    ]
+    return _headings(sheet, block) | non_data, doubtful
 
 
-def _summaries(sheet: SheetCells, block: Block, numbers: Indexes) -> Indexes:
-    columns = {sheet.column_numbers[column] for column in block.columns.tolist()}
+def _own_columns(sheet: SheetCells, block: Block) -> list[int]:
+    """Without figures kept beside the table, in columns that have no name and end before it."""
+    sorts = sheet.matrix(Region(block.body, block.columns))
+    is_named = sheet.matrix(Region(np.array(block.header, np.intp), block.columns)).any(axis=0)
+    is_own = (is_named | (not block.header)) & (2 * (sorts != EMPTY).sum(axis=0) > len(sorts))
+    is_own |= (sorts != EMPTY).all(axis=0)
+    last = np.flatnonzero(is_own).max(initial=0)
+    # Statistics may be labelled on their right.
+    only_at_end = (np.diff((sorts != EMPTY).astype(np.int8), axis=0) >= 0).all(axis=0)
+    return [at for at in range(len(is_own)) if at <= last or only_at_end[at]]
+
+
+def _summaries(sheet: SheetCells, positions: Indexes, numbers: Indexes) -> Indexes:
+    columns = {sheet.column_numbers[column] for column in positions.tolist()}
     rows = np.array([row for row, column in sheet.grid.summaries if column in columns], np.intp)
     return np.bincount(
         np.searchsorted(numbers, rows[np.isin(rows, numbers)]), minlength=len(numbers)
@@ -96,19 +119,6 @@ def _header_in_digits(
     if not found or len(filled) < 2:
         return {}
     return {0: NonDataRow(texts.index(filled[0]), HEADING, "is part of the header, not a case.")}
-
-
-def _workings(sheet: SheetCells, block: Block) -> dict[int, NonDataRow]:
-    """The last few rows, where an empty row and a title such as Assumptions set them apart."""
-    size = len(block.body)
-    for start in range(max(size - _LOOK_AHEAD, 2), size):
-        above, row = block.body[start - 1 : start + 1].tolist()
-        if sheet.row_numbers[row] - sheet.row_numbers[above] > 1:
-            title = "".join(sheet.texts(row, block.columns))
-            if _WORKINGS.fullmatch(title):
-                entry = NonDataRow(0, HEADING, f"belongs to {quote(title)}, beneath the table.")
-                return dict.fromkeys(range(start, size), entry)
-    return {}
 
 
 def _ragged(sheet: SheetCells, block: Block) -> dict[int, NonDataRow]:

@@ -45,7 +45,8 @@ class DataTable:
         self.from_text_file = sheet.grid.separator is not None
         self._grid = sheet.grid
         readings = [sheet.readings[at].take(sliced(block.body)) for at in block.columns.tolist()]
-        self.non_data, self.doubtful_totals = find_non_data_rows(sheet, block, readings)
+        self.non_data, self.doubtful = find_non_data_rows(sheet, block, readings)
+        self.readings = dict(zip(self.names, readings, strict=True))
         self.is_case: Mask = np.ones(len(self.rows), bool)
         self.is_case[list(self.non_data)] = False
         self._typed = TypedColumns(sheet.grid, self.headings, self.rows, readings)

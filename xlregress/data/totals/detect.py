@@ -1,254 +1,197 @@
-"""Tells total and subtotal rows from cases, by label, formula and arithmetic.
+"""Tells totals from cases. A row is one on the evidence of its formulas or its arithmetic.
 
-No sign is enough alone: Total Care is a product, and (3, 6) follows (1, 2) and (2, 4).
+A row that only looks like one is in doubt: Total Care is a product, and 3 follows 1 and 2.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from xlregress.data.cells.readings import Readings
-from xlregress.data.totals.footers import footer, under_the_total
-from xlregress.data.totals.signs import Signs, Tag
-from xlregress.data.totals.sums import Match
-from xlregress.variables import Indexes, Mask
+from xlregress.data.cells.readings import DATE, FAULT, NUMBER, QUANTITY, WORD, Readings
+from xlregress.data.totals.footers import find_statistics
+from xlregress.data.totals.labels import NONE, PLAIN, STATISTIC, SUBTOTAL, find_labels
+from xlregress.data.totals.sums import Matches, Sums
+from xlregress.variables import Floats, Indexes, Mask
 
-# The digits that must agree before a bare row of numbers counts as the sum of 2, 3 or 4 rows.
-_DIGITS_NEEDED = {2: 6.0, 3: 2.5, 4: 1.5}
-_DIGITS_WITH_A_SIGN = 2.0  # such as a vague label, or a blank name
-_DIGITS_IF_DOUBLING = 3.5
-_MORE_IN_THE_MIDDLE = 1.5
-# After this many more misses than hits, a text is a category, or a column is one of names.
-_MISSES_OF_A_TEXT = 5
-_MISSES_IN_A_COLUMN = 25
-_HITS_OF_A_LABEL = 0.7
-_NESTED_TOTALS = 12
-_FIRST_WINDOW = 64
+# How many digits must agree to raise a doubt or prove a plain label, and to prove anything else.
+_SOME_DIGITS, _MANY_DIGITS = 2.0, 3.5
+# How many times the largest case a row must be to stand out, with a label and without.
+_LARGER, _FAR_LARGER = 1.5, 3.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Totals:
-    reasons: dict[int, tuple[int, str]]  # by row: the column that shows it, and how
-    doubtful: list[int]  # rows that look like totals, but stay
+    """An entry for each row."""
+
+    proved: Mask
+    by_formula: Mask
+    doubtful: Mask
+    closes: Mask  # it is, or looks like, the total of all the rows above
+    label_columns: Indexes  # -1 where it has no label
+    numbers: Floats
 
 
 def find_totals(columns: Sequence[Readings], after_gap: Mask, summaries: Indexes) -> Totals:
     """`summaries` counts the cells of each row whose formula sums up their own column."""
     with np.errstate(all="ignore"):
-        signs = Signs(columns, after_gap, summaries)
-        totals = _totals(signs)
-        for row, column in footer(columns, signs, totals.reasons).items():
-            totals.reasons[row] = column, "it is labelled {}, among the figures that end the table"
-        doubtful = {*totals.doubtful, *under_the_total(signs, totals.reasons)}
-        totals = Totals(totals.reasons, sorted(doubtful - totals.reasons.keys()))
-        rest = np.delete(np.arange(signs.size), list(totals.reasons))
-        # A grand total may stand above the first subtotal.
-        if not (signs.sums.leads(rest) or signs.sums.leads(rest[1:])):
-            return totals
-        # Subtotals above their groups are subtotals below them, once the table is upside down.
-        rest = rest[::-1]
-        nothing = np.zeros_like(rest)
-        above = _totals(Signs([column.take(rest) for column in columns], nothing > 0, nothing))
-    reasons = {int(rest[row]): reason for row, reason in above.reasons.items()}
-    return Totals(totals.reasons | reasons, totals.doubtful)
-
-
-def _totals(signs: Signs) -> Totals:
-    search = _Search(signs, signs.tags, lenient=True)
-    # A text that labels a total now and then is a category, and those rows were accidents.
-    hits = Counter(signs.tags[row] for row in search.reasons if row in signs.tags)
-    categories = {tag for tag, count in hits.items() if count < _HITS_OF_A_LABEL * signs.uses[tag]}
-    tags = {row: tag for row, tag in signs.tags.items() if tag not in categories}
-    if categories:
-        search = _Search(signs, tags, lenient=True)
-    if not search.weak_ones_chain():
-        search = _Search(signs, tags, lenient=False)
-    labelled = {row for row, tag in signs.tags.items() if tag.label == "total"}
-    return Totals(search.reasons, sorted((labelled | search.doubtful) - search.reasons.keys()))
+        return _Search(columns, after_gap).totals(summaries)
 
 
 class _Search:
-    """One pass down the table. A lenient one accepts sums that could be accidents, for now."""
-
-    def __init__(self, signs: Signs, tags: dict[int, Tag], lenient: bool) -> None:
-        self.reasons: dict[int, tuple[int, str]] = {}
-        self.doubtful: set[int] = set()
-        self._signs, self._sums, self._tags, self._lenient = signs, signs.sums, tags, lenient
-        self._weak: set[int] = set()
-        self._is_case = signs.number_counts > 0
-        self._starts = [0]  # of the runs that end at each total
-        self._misses: Counter[object] = Counter()
+    def __init__(self, columns: Sequence[Readings], after_gap: Mask) -> None:
+        sorts = np.array([column.sorts for column in columns]).T
+        is_number = (sorts == NUMBER) | (sorts == QUANTITY)
+        is_numeric = is_number.sum(axis=0) > ((sorts == WORD) | (sorts == DATE)).sum(axis=0)
+        numeric = np.flatnonzero(is_numeric).tolist() or [0]
+        values = [np.where(is_number[:, at], columns[at].likeliest(), np.nan) for at in numeric]
+        self.numbers, self.size = np.array(values).T, len(sorts)
+        self.counts = (is_number | (sorts == FAULT)).sum(axis=1)
+        self.labels = find_labels(columns, is_number)
+        self.labelled = ~np.isin(self.labels.kinds, (NONE, STATISTIC))
+        self.proved = np.zeros(self.size, bool)
         # Rows to predict and notes may follow the last total.
-        fullest = np.flatnonzero(2 * signs.number_counts > signs.number_counts.max(initial=0))
-        self._last = int(fullest[-1]) if fullest.size else signs.size - 1
-        marked = [*tags, *np.flatnonzero(signs.summaries), *signs.unnamed_sums, self._last]
-        self._marked = np.array(sorted({*marked, signs.size - 1}))
-        for row in self._candidates():
-            if reason := self._judge(row):
-                self.reasons[row] = reason
-                self._is_case[row] = False
-                self._starts.append(row + 1)
+        self.is_full = 2 * self.counts > self.counts.max()
+        self.starts_section = after_gap | np.roll(self.counts == 0, 1)
+        self.is_alone = self.starts_section & (np.arange(self.size) == self.size - 1)
 
-    def weak_ones_chain(self) -> bool:
-        """A small subtotal proves little, but much if the rows after it add up as well."""
-        groups = sum(stop - start > 1 for start, stop in pairwise(self._starts))
-        if self._weak and groups < 2:
-            return False
-        for row, following in pairwise([*self.reasons, None]):
-            if row in self._weak:
-                run = self._run(row + 1, self._last + 1 if following is None else following)
-                if run.size and (following is None or not self._closes(following, run)):
-                    return False
-        return True
+    def totals(self, summaries: Indexes) -> Totals:
+        labels = self.labels
+        by_formula = (summaries > 0) & ((labels.kinds > NONE) | (2 * summaries > self.counts))
+        self.proved = by_formula | (self._is_plain() & (self.counts == 0))
+        matches = self._matches()
+        if (is_level := self._is_level(matches)).any():
+            # Its numbers alone must speak for a first or last row.
+            self.labelled &= ~is_level | self._outermost()
+            labels.among_levels[is_level] = True
+            matches = self._matches()
+        # Once the subtotals are set aside, the totals of the next level add up.
+        while (found := self._proved_by(matches[~self.proved[matches.rows]])).any():
+            self.proved |= found
+            matches = self._matches()
+        doubtful = self._doubtful(matches, is_level)
+        proved, unsure = find_statistics(self.numbers, labels, self.proved, self.starts_section)
+        to_the_top = matches[(matches.starts == 0) & (matches.agreeing + matches.near > 1 / 2)]
+        heads = self._rows(matches[(matches.starts > matches.rows) & (matches.sums > 1 / 2)])
+        closes = self._rows(to_the_top[(to_the_top.agreeing == 1) | ~heads[to_the_top.rows]])
+        closes &= proved | doubtful
+        doubtful = (doubtful | unsure) & ~proved & (self.counts > 0)
+        columns = np.where((labels.texts > 0) & ~is_level, labels.columns, -1)
+        return Totals(proved, by_formula, doubtful, closes, columns, self.numbers)
 
-    def _closes(self, row: int, run: Indexes) -> bool:
-        match = self._sums.match(row, run)
-        return match.is_sum or match.is_mean
+    def _matches(self) -> Matches:
+        """Each row that could be a total, against the runs of cases that it could sum up."""
+        has_numbers, marked = self.counts > 0, self.labelled | self.proved | self.is_alone
+        sums = Sums(self.numbers, has_numbers & ~self.proved, marked)
+        rows = np.flatnonzero(has_numbers & (marked | self._at_an_end() | sums.sums_to_an_end()))
+        # A run may stop short of the row, as when Average stands under Total.
+        marked = marked | (self.labels.kinds == STATISTIC)
+        plain = np.concatenate([[-1], np.flatnonzero(has_numbers & ~marked), [self.size]])
+        stop = plain[np.searchsorted(plain, rows) - 1] + 1
+        start = plain[np.searchsorted(plain, rows, "right")]
+        top, bottom = np.zeros_like(rows), np.full_like(rows, self.size)
+        runs = [(top, rows), (top, stop), (rows + 1, bottom)]
+        breaks = marked | np.roll(marked, 1)
+        for each in (breaks, breaks | self.starts_section):
+            edges = np.concatenate([[0], np.flatnonzero(each), [self.size]])
+            runs.append((edges[(np.searchsorted(edges, stop) - 1).clip(0)], stop))
+            runs.append((start, edges[np.searchsorted(edges[:-1], start, "right")]))
+        found = Matches.joined([sums.match(rows, *run) for run in runs])
+        adding = found[(found.sums > 1 / 2) | ((found.sums > 0) & (found.digits >= _SOME_DIGITS))]
+        if not adding.rows.size:
+            return found
+        column = adding.telling[adding.digits.argmax()]
+        return Matches.joined([found, sums.wherever_it_adds_up(column)])
 
-    def _candidates(self) -> Iterator[int]:
-        """Marked rows, rows after a total, and rows that add up since the last total."""
-        row, size = 0, self._signs.size
-        while row < size:
-            start = self._starts[-1]
-            stop = min(size, start + max(_FIRST_WINDOW, 64 * (row - start)))
-            marked = self._marked[slice(*np.searchsorted(self._marked, (row, stop)))].tolist()
-            rows = {*marked, *self._sums.likely_sums(start, stop).tolist()}
-            is_nested = start > 0 and self._sums.outgrows_the_last(start)
-            if is_nested or self._signs.has_blank[start] or self._sums.is_large(start):
-                rows.add(start)
-            for candidate in sorted(each for each in rows if each >= row):
-                yield candidate
-                if candidate in self.reasons:
-                    stop = candidate + 1
-                    break
-            row = stop
+    def _is_level(self, matches: Matches) -> Mask:
+        """Labels that are ordinary levels of their column: they recur, and seldom add up."""
+        uses = self.labels.uses
+        is_near = self._rows(matches[matches.near > 1 / 2]) & (uses(self._at_an_end()) > 0)
+        borne_out = self.proved | is_near | self._rows(matches[matches.agreeing > 1 / 2])
+        count = uses(self.labelled)
+        is_level: Mask = (count > 1) & (2 * uses(borne_out) <= count) & ~self._is_plain()
+        return is_level
 
-    def _judge(self, row: int) -> tuple[int, str] | None:
-        tag = self._tags.get(row)
-        summaries, numbers = self._signs.summaries[row], self._signs.number_counts[row]
-        if summaries and (tag or summaries == numbers or 2 * summaries > max(numbers, 2)):
-            return tag.column if tag else 0, "its formulas sum up other rows"
-        if tag:
-            kind = tag.column, tag.label
-            misses = self._misses
-            if misses[tag] >= _MISSES_OF_A_TEXT or misses[kind] >= _MISSES_IN_A_COLUMN:
-                if row < self._last and row - 1 not in self.reasons:
-                    return None
-            elif not self._is_as_labelled(row, tag):
-                misses.update((tag, kind))
-            else:
-                misses.subtract((tag, kind))
-                return tag.column, "it is labelled {}"
-        return (0, "it sums up other rows") if numbers and self._adds_up(row) else None
+    def _proved_by(self, matches: Matches) -> Mask:
+        is_sum = (matches.sums == 1) & (matches.sizes > 2)
+        is_proof = self._is_plain()[matches.rows] & (is_sum | (matches.digits >= _SOME_DIGITS))
+        is_strong = (matches.digits >= _MANY_DIGITS) & (matches.agreeing >= 1 / 2)
+        has_sign = self.labelled | np.roll(self.proved, 1)
+        is_proof |= has_sign[matches.rows] & is_strong & (matches.sizes > 1)
+        found = self._rows(matches[is_proof])
+        for each in self._throughout(matches[matches.sums >= 1 / 2]):
+            if each.digits.sum() >= _MANY_DIGITS:
+                found[each.rows[(each.digits >= 1) | self.labelled[each.rows]]] = True
+        return found
 
-    def _is_as_labelled(self, row: int, tag: Tag) -> bool:
-        signs = self._signs
-        out_of_place = not signs.is_text[tag.column]  # among numbers or dates
-        if tag.label == "subtotal" or (tag.label == "total" and out_of_place):
-            return True
-        if not signs.number_counts[row]:
-            return tag.label == "total"
-        runs = []
-        for run in self._runs(row, below=True):
-            runs.append((run, self._sums.match(row, run)))
-            if self._bears_out(row, tag, runs[-1][1]):
-                return True
-        is_rare = signs.uses[tag] == 1
-        at_end = all(each in self._tags for each in range(row + 1, self._last + 1))
-        unnamed = signs.blanks_tell and any(
-            match.rows > 1 and (match.gaps & signs.is_text).any() for _, match in runs
-        )
-        stands_apart = out_of_place or unnamed or (is_rare and row - 1 in self.reasons and at_end)
-        if tag.label == "statistic":
-            if stands_apart and (at_end or out_of_place):
-                return True
-            if stands_apart or (at_end and is_rare) or row - 1 in self.reasons:
-                return any(self._sums.is_statistic(row, run) for run, _ in runs)
-            return any(match.is_mean for _, match in runs) and self._for_now(row)
-        towers = any(self._sums.towers(row, run) for run, _ in runs)
-        closes = is_rare and at_end and signs.is_text.sum() == 1
-        if stands_apart or (tag.label == "total" and (towers or closes)):
-            return True
-        if is_rare and towers:
-            self.doubtful.add(row)
-        return False
+    def _throughout(self, matches: Matches) -> Iterator[Matches]:
+        """Totals whose runs between them take in most of the table. Their evidence adds up."""
+        matches = matches[np.lexsort((-matches.sizes, -matches.digits, -matches.sums))]
+        is_under = matches.starts < matches.rows
+        for side in (matches[is_under], matches[~is_under]):
+            best = side[np.unique(side.rows, return_index=True)[1]]
+            # A row that another counts in its sum is a case.
+            best = best[~self._within(best[best.sizes > 1])[best.rows]]
+            cases = self.is_full & ~self.proved & ~self._rows(best)
+            if 3 * (self._within(best) & cases).sum() > 2 * cases.sum():
+                yield best
 
-    def _adds_up(self, row: int) -> bool:
-        at_end = row >= self._last or row - 1 in self.reasons or row == 0
-        for run in self._runs(row, below=row == 0):
-            match = self._sums.match(row, run)
-            unnamed = self._signs.blanks_tell and bool((match.gaps & ~self._signs.is_numeric).any())
-            is_partial = match.gaps.any() and match.independent > 1 and match.digits > 2
-            if match.rows == 1:
-                found = unnamed and match.is_whole and self._for_now(row)
-            elif match.is_sum and (unnamed or is_partial):
-                found = self._is_telling(row, match)
-            elif match.is_sum:
-                found = self._is_no_accident(row, match, at_end)
-            else:
-                closes = row >= self._last and (match.rows > 4 or row - 1 in self.reasons)
-                is_apart = unnamed or row in self._signs.sections
-                found = is_apart and closes and match.is_mean and match.means > 1
-            if found:
-                return True
-        return False
+    def _doubtful(self, matches: Matches, is_level: Mask) -> Mask:
+        labelled, rows, at_an_end = self.labelled, self._rows, self._at_an_end()
+        about, adding = matches[matches.near > 1 / 2], matches[matches.sums >= 1 / 2]
+        is_total = (self.labels.kinds == PLAIN) & ~self.labels.among_levels
+        found = self._is_plain() | ((self.labels.uses(labelled) > 1) & ~is_level)
+        is_like_all = rows(about[(about.starts == 0) & (about.sizes > 4)])
+        found |= self._towers(labelled & (is_total | at_an_end | is_like_all), _LARGER)
+        found |= self._towers(at_an_end & rows(about), _FAR_LARGER)
+        agrees = matches[(matches.agreeing > 1 / 2) & (matches.digits >= _SOME_DIGITS)]
+        found |= rows(agrees) & (labelled | self.is_alone)
+        found |= rows(adding[adding.digits >= _MANY_DIGITS])
+        for each in self._throughout(about[labelled[about.rows] & (about.near == 1)]):
+            found[each.rows] |= len(each.rows) > 1
+        for each in self._throughout(adding):
+            is_whole = (each.sums == 1).all() and each.sizes[each.sizes > 1].sum() > 3
+            found[each.rows] |= is_whole or each.digits.sum() >= _SOME_DIGITS
+        # Where several subtotals are proved, less will do for another.
+        if self.proved.sum() > 1:
+            follows = about[
+                np.append(True, self.proved)[about.starts] & (about.stops == about.rows)
+            ]
+            found |= rows(follows[labelled[follows.rows] | (follows.sums == 1)])
+        return found
 
-    def _bears_out(self, row: int, tag: Tag, match: Match) -> bool:
-        """The vaguer the label, the more the numbers must agree."""
-        if match.rows == 1:
-            is_copy = match.sums == match.filled > 0 and tag.label != "statistic"
-            return is_copy and (tag.label == "total" or self._for_now(row))
-        if tag.label == "total":
-            return match.sums > 0 or match.is_mean
-        return match.is_sum and self._is_telling(row, match)
+    def _is_plain(self) -> Mask:
+        """Labelled Total or the like, and placed as a total is."""
+        labels, ends = self.labels, self._at_an_end() | np.roll(self.starts_section, -1)
+        is_plain: Mask = (labels.kinds == PLAIN) & ~labels.among_levels & (labels.uses(ends) > 0)
+        is_plain |= labels.kinds == SUBTOTAL
+        return is_plain
 
-    def _is_telling(self, row: int, match: Match) -> bool:
-        """For a row that adds up and has another sign of a total."""
-        closes = (row >= self._last and match.rows == row) or (
-            row == 0 and match.rows >= self._last
-        )
-        if match.digits >= _DIGITS_WITH_A_SIGN:
-            return True
-        return match.is_whole and (closes or self._for_now(row))
+    def _outermost(self) -> Mask:
+        full, found = np.flatnonzero(self.is_full & ~self.proved), np.zeros(self.size, bool)
+        found[full[:1]] = found[full[-1:]] = True
+        return found
 
-    def _for_now(self, row: int) -> bool:
-        """Accept what could be an accident, until the rest of the table shows whether it is."""
-        if self._lenient:
-            self._weak.add(row)
-        return self._lenient
+    def _at_an_end(self) -> Mask:
+        """The first and last rows, and any labelled rows next to them."""
+        plain = self.is_full & ~self.proved & ~self.labelled & (self.labels.kinds != STATISTIC)
+        found: Mask = self._outermost() | (np.cumsum(plain) % max(plain.sum(), 1) == 0) & ~plain
+        return found
 
-    def _is_no_accident(self, row: int, match: Match, at_end: bool) -> bool:
-        needed = max(_DIGITS_NEEDED.get(match.rows, 1.0), _DIGITS_IF_DOUBLING * match.could_double)
-        needed += _MORE_IN_THE_MIDDLE * ((not at_end) + 2 * (not match.is_whole))
-        if match.digits >= needed:
-            return True
-        if not match.is_whole:
-            return False
-        if at_end and match.rows > 2 and not self._lenient:
-            self.doubtful.add(row)
-        return self._for_now(row)
+    def _towers(self, rows: Mask, times: float) -> Mask:
+        """Those of the rows in which most numbers are this many times any other case's."""
+        found, plain = rows.copy(), ~self.proved & ~rows
+        if rows.any():
+            own = np.abs(self.numbers[rows])
+            largest = np.fmax.reduce(np.abs(self.numbers), where=plain[:, None], initial=0)
+            found[rows] = 2 * (own > times * largest).sum(axis=1) > (own == own).sum(axis=1)
+        return found
 
-    def _runs(self, row: int, below: bool) -> Iterator[Indexes]:
-        """The runs of cases that the row could sum up, likeliest first."""
-        signs = self._signs
-        sections = signs.sections[: np.searchsorted(signs.sections, row)][-1:].tolist()
-        starts = [self._starts[-1], *sections]
-        if row - 1 in self.reasons or row >= self._last:
-            starts += self._starts[-2:-1]
-            # Far fewer rows pass this test than follow a subtotal.
-            if row in self._tags or signs.has_blank[row] or row >= self._last:
-                starts += [0, *self._starts[-_NESTED_TOTALS:]]
-            elif self._sums.outgrows_the_last(row):  # as H1 does, after Q2
-                starts += self._starts[-_NESTED_TOTALS:]
-        spans = [(start, row) for start in starts]
-        if below:
-            following = self._marked[np.searchsorted(self._marked, row, "right") :][:1].tolist()
-            spans += [(row + 1, stop + (stop not in self._tags)) for stop in following]
-            spans += [(1, signs.size)] if row == 0 else []
-        return (run for span in dict.fromkeys(spans) if (run := self._run(*span)).size)
+    def _rows(self, matches: Matches) -> Mask:
+        return np.bincount(matches.rows, minlength=self.size) > 0
 
-    def _run(self, start: int, stop: int) -> Indexes:
-        return start + np.flatnonzero(self._is_case[start:stop])
+    def _within(self, matches: Matches) -> Mask:
+        steps = np.zeros(self.size + 1, np.intp)
+        np.add.at(steps, matches.starts, 1)
+        np.add.at(steps, matches.stops, -1)
+        return np.cumsum(steps)[:-1] > 0

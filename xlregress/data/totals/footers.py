@@ -1,67 +1,58 @@
-"""The figures under a table's closing total or mean, such as Budget, Variance or CV%."""
+"""The statistics that end a table or one of its sections, such as Min, Max and SD."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
-from xlregress.data.cells.readings import WORD, Readings
-from xlregress.data.totals.labels import total_labels
-from xlregress.data.totals.signs import Signs
+from xlregress.data.totals.labels import NONE, STATISTIC, STATISTICS, Labels
+from xlregress.data.totals.sums import rounds_to
+from xlregress.variables import Floats, Mask
 
-_MOST_ROWS = 20
-# These name real cases too often to count anywhere but under a total.
-_FIGURE = re.compile(
-    r"%|\b(n|cv|se|sem|rsd|ci|iqr|range|mode|error|quartile|percentile|budget|plan|target|var|vs"
-    r"|highest|lowest|largest|smallest"
-    r"|diff|difference|change|growth|check|share|ratio|yoy|py|ly|(prior|previous|last) \w+)\b",
-    re.IGNORECASE,
-)
-
-
-def footer(columns: Sequence[Readings], signs: Signs, totals: Collection[int]) -> dict[int, int]:
-    """The labelled rows that end the table, from the first that sums it up, with their columns."""
-    labels: dict[int, int] = {}
-    start = signs.size
-    for row in reversed(range(max(signs.size - _MOST_ROWS, 2), signs.size)):
-        column = _label(columns, signs, row)
-        if column is not None:
-            labels[row] = column
-        elif row not in totals and signs.number_counts[row]:
-            break
-        start = row
-    for first in range(start, max(labels, default=0) + 1):
-        if first - 1 in labels and first - 1 not in totals:
-            continue  # the cases themselves have such names, as Plan A and Plan B do
-        if first in totals or (first in labels and _opens_statistics(signs, totals, first)):
-            return {row: at for row, at in labels.items() if row >= first and row not in totals}
-    return {}
+_FORMULAS: dict[str, Callable[[Floats], list[float]]] = {
+    "min": lambda values: [values.min()],
+    "max": lambda values: [values.max()],
+    "median": lambda values: [float(np.median(values))],
+    "count": lambda values: [len(values)],
+    "range": lambda values: [np.ptp(values)],
+    "deviation": lambda values: [values.std(), values.std(ddof=1)],
+    "variance": lambda values: [values.var(), values.var(ddof=1)],
+    "error": lambda values: [values.std(ddof=1) / len(values) ** 0.5],
+    "variation": lambda values: [unit * values.std(ddof=1) / values.mean() for unit in (1, 100)],
+}
 
 
-def under_the_total(signs: Signs, totals: Collection[int]) -> list[int]:
-    """A few full rows under the table's only total: late cases, or figures about that total."""
-    first = min(totals, default=0)
-    if not 0 < signs.size - first <= min(first, _MOST_ROWS):
-        return []
-    rows = [row for row in range(first, signs.size) if row not in totals]
-    if any(total - 1 in rows for total in totals):
-        return []
-    return [row for row in rows if signs.number_counts[row] > 1]
+def find_statistics(
+    numbers: Floats, labels: Labels, totals: Mask, starts_section: Mask
+) -> tuple[Mask, Mask]:
+    """The totals with the statistics added to them, and the rows that may be statistics."""
+    named, ends_section = labels.kinds == STATISTIC, np.append(starts_section, True)
+    agrees, in_company = np.zeros((2, len(named)), bool)
+    edges = np.flatnonzero(np.diff((labels.kinds > NONE) | totals, prepend=False, append=False))
+    starts, stops = edges.reshape(-1, 2).T if named.any() else (edges[:0], edges[:0])
+    count = labels.uses(named)
+    for top, start, stop in zip(np.append(0, stops), starts, stops, strict=False):
+        if ends_section[stop] or totals[start:stop].any():
+            runs = [numbers[top:start]]
+            if stop == stops[-1]:
+                runs.append(numbers[:start][~totals[:start]])
+            for row in start + np.flatnonzero(named[start:stop]):
+                agrees[row] = any(_is_statistic(labels.text(row), numbers[row], r) for r in runs)
+            # A case can equal the maximum, so one such row proves nothing.
+            after_total = np.cumsum(totals[start:stop]) > 0
+            in_company[start:stop] = after_total | ((count[start:stop] == 1).sum() > 1)
+    proved = agrees & in_company & (2 * labels.uses(agrees & in_company) > count)
+    proved &= proved.sum() + totals.sum() > 1
+    is_level = (count > 1) & (labels.uses(proved) == 0)
+    return totals | proved, named & (agrees | in_company) & ~is_level
 
 
-def _label(columns: Sequence[Readings], signs: Signs, row: int) -> int | None:
-    """The column of the row's first text, if that could name a figure and no other row has it."""
-    for at, column in enumerate(columns):
-        if column.sorts[row] == WORD:
-            text = str(column.cell(row))
-            could = total_labels([text]) or _FIGURE.search(text)
-            return at if could and (column.codes == column.codes[row]).sum() == 1 else None
-    return None
-
-
-def _opens_statistics(signs: Signs, totals: Collection[int], first: int) -> bool:
-    """Whether the row describes the cases above, and is plainly labelled or not alone in that."""
-    cases = np.setdiff1d(np.flatnonzero(signs.number_counts[:first]), list(totals))
-    rows = (row for row in range(first, signs.size) if signs.number_counts[row] > 1)
-    found = [row for row in rows if signs.sums.is_statistic(row, cases)]
-    return first in found and (len(found) > 1 or first in signs.tags)
+def _is_statistic(label: str, own: Floats, run: Floats) -> bool:
+    """Whether each of a row's numbers is what its label says of the run."""
+    name = next(name for name, words in STATISTICS.items() if re.fullmatch(words, label))
+    columns = [(number, each[each == each]) for number, each in zip(own, run.T, strict=True)]
+    return name in _FORMULAS and all(
+        len(values) > 1 and rounds_to(np.array(_FORMULAS[name](values)), np.array([number])).any()
+        for number, values in columns
+        if number == number
+    )

@@ -1,59 +1,115 @@
-"""The words with which people label a row that sums up others."""
+"""The words with which people label a row that sums up others. A label only raises a suspicion."""
 
 import re
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import dataclass
 
+import numpy as np
+
+from xlregress.data.cells.readings import EMPTY, WORD, Readings
 from xlregress.data.cells.text import level_key
+from xlregress.variables import Indexes, Mask
 
-# "total" is the whole label; "partly" is one word of it, as in East Total or Total Care.
-TotalLabel = Literal["subtotal", "total", "partly", "statistic"]
+# East Total, Total Care and a missing name are VAGUE; Total is PLAIN; nothing else is a SUBTOTAL.
+NONE, VAGUE, STATISTIC, PLAIN, SUBTOTAL = range(5)
 
-_TOTAL = set(
-    re.findall(
-        r"\w+",
-        "total totals sum totale totaal totalt totales totaux totali summe summa suma somme soma "
-        "gesamt insgesamt ergebnis razem celkem toplam yhteensä итог итого всего σ "
-        "合计 合計 总计 總計 総計 합계",
-    )
+_TOTAL = (
+    "totals?|sum|totale|totaal|totalt|totales|totaux|totali|summe|somme|gesamt|insgesamt|ergebnis"
+    "|razem|celkem|toplam|yhteensä|итого?|всего|σ|合计|合計|总计|總計|総計|합계|overall"
+    "|averages?|avg|mean|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|平均|среднее"
 )
-_SUBTOTAL = set(
-    re.findall(
-        r"\w+",
-        "subtotal subtotals grandtotal zwischensumme gesamtsumme gesamtergebnis eindtotaal "
-        "subtotaal 小计 小計 소계",
-    )
+_ALSO_NAMES = "all|ytd|combined|media|summa|suma|soma"
+_SUBTOTAL = (
+    r"(sub|sous|grand) ?totals?|total g[eé]n[eé]ral|zwischensumme|gesamt(summe|ergebnis)"
+    "|(eind|sub)totaal|小计|小計|소계"
 )
-_STATISTIC = set(
-    re.findall(
-        r"\w+",
-        "average averages avg mean median min max minimum maximum count stdev stddev std sd "
-        "deviation variance mittelwert durchschnitt moyenne promedio media gemiddelde 平均 среднее "
-        "all overall ytd combined slope intercept correlation rsq",
-    )
-)
-_OF_A_SUBTOTAL = {"sub", "grand", "overall", "sous", "général", "general"}
-_ANY = _TOTAL | _SUBTOTAL | _STATISTIC
+STATISTICS = {
+    "min": "min|minimum|lowest|smallest",
+    "max": "max|maximum|highest|largest",
+    "median": "median",
+    "count": "n|count",
+    "range": "range",
+    "deviation": "sd|s d|std|(st|std|standard) ?dev(iation)?",
+    "variance": "var|variance",
+    "error": "se|sem|(std|standard) err(or)?",
+    "variation": "cv|rsd",
+    "other": "slope|intercept|correlation|rsq|r ?2|r squared?",
+}
+_ENDS = f"{_TOTAL}|{_ALSO_NAMES}"
+_KINDS = {
+    SUBTOTAL: re.compile(rf"(.* )?({_SUBTOTAL})( .*)?"),
+    PLAIN: re.compile(_TOTAL),
+    STATISTIC: re.compile("|".join(STATISTICS.values())),
+    VAGUE: re.compile(rf"({_ENDS})( .*)?|.* ({_ENDS})"),
+}
 _WORD = re.compile(r"[^\W\d_]+")
-_MOST_WORDS = 10
+_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *STATISTICS.values(), "standard|st|r|s"]))
 
 
-def total_labels(texts: Sequence[str]) -> dict[int, TotalLabel]:
-    """By index, for the texts that could label a total."""
-    if _ANY.isdisjoint(_WORD.findall(" ".join(texts).casefold())):
-        return {}
-    likely = (at for at, text in enumerate(texts) if _ANY.intersection(_WORD.findall(text.lower())))
-    return {at: label for at in likely if (label := _label(texts[at]))}
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """An entry for each row."""
+
+    kinds: Indexes
+    columns: Indexes  # where the label stands
+    texts: Indexes  # the same number for the same text in the same column
+    among_levels: Mask  # its column holds categories, or is not where rows are named
+    cells: Sequence[Readings]
+
+    def text(self, row: int) -> str:
+        return _bare(str(self.cells[self.columns[row]].cell(row)))
+
+    def uses(self, rows: Mask) -> Indexes:
+        """For each labelled row, how many of these rows have its label."""
+        labelled, uses = np.flatnonzero(self.kinds), np.zeros(len(rows), np.intp)
+        texts = np.unique(self.texts[labelled], return_inverse=True)[1]
+        uses[labelled] = np.bincount(texts, rows[labelled])[texts]
+        return uses
 
 
-def _label(text: str) -> TotalLabel | None:
-    # What stands in brackets, as in Total (all sites), only explains the label.
-    words = _WORD.findall(re.sub(r"(?<=.)\(.*\)", "", level_key(text)))
-    if not 0 < len(words) <= _MOST_WORDS:
-        return None
-    ends, others = {words[0], words[-1]}, set(words) - _TOTAL
-    if _SUBTOTAL.intersection(words) or (ends & _TOTAL and others and others <= _OF_A_SUBTOTAL):
-        return "subtotal"
-    if ends & _TOTAL:
-        return "partly" if others or re.search(r"\d", text.partition("(")[0]) else "total"
-    return "statistic" if ends & _STATISTIC else None
+def find_labels(columns: Sequence[Readings], is_number: Mask) -> Labels:
+    """A row's label is its first such text or, failing that, a gap where the others have a name."""
+    size = len(is_number)
+    kinds, places, texts = np.zeros((3, size), np.intp)
+    among_levels, unnamed = np.zeros((2, size), bool)
+    for at, column in enumerate(columns):
+        is_blank = column.sorts == EMPTY
+        names_rows = at == 0 or 2 * is_number[:, at].sum() < size - is_blank.sum()
+        if names_rows and 2 * is_blank.sum() <= size:
+            places[is_blank & ~unnamed] = at
+            unnamed |= is_blank
+    kinds[unnamed] = VAGUE
+    for at, column in reversed(list(enumerate(columns))):
+        words = np.flatnonzero(column.sorts == WORD)
+        found = _kinds(column, column.codes[words].astype(np.intp))
+        rows, others = words[found > NONE], column.codes[words[found == NONE]]
+        if rows.size:
+            kinds[rows], places[rows] = found[found > NONE], at
+            texts[rows] = (column.codes[rows] + 1).astype(np.intp) * len(columns) + at
+            repeats = 4 * len(np.unique(others)) <= 3 * len(others) > 0
+            repeats |= 2 * len(np.unique(column.codes[words])) < len(words)
+            is_inside = is_number[rows, :at].any(axis=1) & (len(others) > 0)
+            among_levels[rows] = (repeats | is_inside) & ~unnamed[rows]
+    return Labels(kinds, places, texts, among_levels, columns)
+
+
+def _bare(text: str) -> str:
+    """What follows a comma or stands in brackets, as in Total (all sites), only explains."""
+    opening = re.split(r"(?<=.)(?:[(,:]| - )", level_key(text))[0]
+    return " ".join(re.findall(r"[^\W_]+", opening))
+
+
+def _kinds(column: Readings, codes: Indexes) -> Indexes:
+    used = np.flatnonzero(np.bincount(codes)).tolist()
+    texts = [str(column.distinct[code]).casefold() for code in used]
+    # Most columns have none of the words, which one search shows.
+    words = set(filter(_ANY_WORD.fullmatch, set(_WORD.findall(" ".join(texts)))))
+    kinds = np.zeros(len(column.distinct), np.intp)
+    for code, text in zip(used, texts, strict=True) if words else ():
+        if not words.isdisjoint(_WORD.findall(text)):
+            kinds[code] = _kind(_bare(text)) or min(_kind(_bare(text.replace(",", " "))), VAGUE)
+    return kinds[codes]
+
+
+def _kind(text: str) -> int:
+    return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(text)), NONE)

@@ -6,14 +6,19 @@ from contextlib import suppress
 import numpy as np
 from msgspec import structs
 
+from xlregress.data.cells.readings import DATE, WORD
+from xlregress.data.cells.text import quote
 from xlregress.data.dataset import Dataset, Origin
 from xlregress.data.prepare.build import prepare
+from xlregress.data.tables.chosen_rows import ChosenRows
 from xlregress.data.tables.finder import find_table
+from xlregress.data.tables.pins import Pin
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
+from xlregress.formula import parse_formula
 from xlregress.sources.addresses import NO_END, Area, address, bounds, parse_reference
 from xlregress.sources.source import Source
-from xlregress.spec import Spec
+from xlregress.spec import Row, Spec
 from xlregress.terms import term_name
 
 # More rows than this just below a range are data that it left out, not totals and notes.
@@ -27,7 +32,7 @@ def following(spec: Spec, table: DataTable, dataset: Dataset) -> Spec:
     is dropped only if the same data is found without it; part of a table stays a fixed range.
     """
     terms = spec.x or tuple(map(term_name, dataset.formula.terms))
-    pinned = structs.replace(spec, x=terms, sheet=dataset.origin.sheet)
+    pinned = pin_rows(structs.replace(spec, x=terms, sheet=dataset.origin.sheet), table)
     if dataset.origin.name and dataset.origin.name.casefold() in (spec.range or "").casefold():
         return structs.replace(pinned, sheet=spec.sheet)
     if spec.range is None:
@@ -38,9 +43,53 @@ def following(spec: Spec, table: DataTable, dataset: Dataset) -> Spec:
     for cells in (None, corner(dataset.origin.range)):
         loose = structs.replace(pinned, range=cells)
         with suppress(DataError, UsageError):
-            if _same_data(dataset, prepare(find_table(table.source, loose), loose)):
+            other = prepare(find_table(table.source, loose), loose)
+            # A range may be the answer to a question, which would come back without it.
+            if _same_data(dataset, other) and len(other.doubts) <= len(dataset.doubts):
                 return loose
     return pinned
+
+
+def pin_rows(spec: Spec, table: DataTable) -> Spec:
+    """The Spec with a pin for each row that it excludes or includes by number."""
+    if not (spec.exclude or spec.include):
+        return spec
+    in_model: tuple[str, ...] = ()
+    with suppress(DataError):
+        in_model = parse_formula(spec, table.headers).columns
+    stands_out = ~table.is_case
+    for each in table.doubtful:
+        stands_out[each.positions] = True
+
+    def pins(chosen: ChosenRows) -> tuple[Row, ...]:
+        kept = {each: at for each, at in chosen.positions.items() if Pin.parse(str(each))}
+        new = chosen.rows.copy()
+        for positions in kept.values():
+            new[positions] = False
+        made = (
+            table.digests.pin(at, int(table.rows[at]), in_model, bool(stands_out[at]))
+            for at in np.flatnonzero(new).tolist()
+        )
+        return (*kept, *map(str, made))
+
+    exclude, include = pins(table.excluded(spec)), pins(table.included(spec))
+    return structs.replace(spec, exclude=exclude, include=include)
+
+
+def describe_row(row: Row, table: DataTable) -> str:
+    """Where a pinned or numbered row is today: 'row 22 ("All branches")'."""
+    try:
+        positions = table.excluded(Spec(y="", exclude=(row,))).positions[row].tolist()
+    except DataError:
+        return f"row {row}, which is not in the table"
+    if not positions:
+        return f"what was row {str(row).partition('/')[0]}, which has gone"
+    if len(positions) > 1:
+        return f"{table.row_name(positions[0])} to {table.row_name(positions[-1])}"
+    at = positions[0]
+    texts = (each.cell(at) for each in table.readings.values() if each.sorts[at] in (WORD, DATE))
+    text = next(texts, None)
+    return f"{table.row_name(at)} ({quote(text)})" if text else table.row_name(at)
 
 
 def corner(cells: str) -> str | None:

@@ -50,6 +50,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         raise _nothing_to_fit(table, formula, excluded, to_predict)
     findings = chain(
         warnings.hidden_rows(table, fitted, spec.visible_only),
+        warnings.pinned_rows(table, spec),
         warnings.rows_lost(table, in_use, used, excluded),
         warnings.twin_beneath(table),
         warnings.similar_levels(table, variables, used),

@@ -20,7 +20,7 @@ def open_doubts(
     table: DataTable, spec: Spec, columns: Iterable[TypedColumn], fitted: Mask
 ) -> Iterator[Doubt]:
     yield from row_doubts(table, spec, fitted)
-    included = table.chosen(spec).included
+    included = table.included(spec).rows
     for column in columns:
         for doubt in getattr(column, "doubts", ()):
             options = doubt.taken.option, doubt.other.option
@@ -32,21 +32,18 @@ def open_doubts(
 
 
 def row_doubts(table: DataTable, spec: Spec, fitted: Mask) -> Iterator[Doubt]:
-    chosen = table.chosen(spec)
-    is_open = ~chosen.included & ~chosen.excluded
+    is_open = ~table.included(spec).rows & ~table.excluded(spec).rows
     for each in table.doubtful:
         positions = each.positions[is_open[each.positions]]
         if not fitted[positions].any():
             continue
         first, name = int(positions[0]), table.names[each.column]
-        rows = table.rows[positions].tolist()
+        rows = list(map(table.row, positions.tolist()))
         cell = table.readings[name].cell(first)
         holds = f"holds {quote(cell)}" if label(cell) else "is blank"
-        sentence = f"{table.place(first, name)} {holds}, and row {rows[0]} {each.why}."
+        sentence = f"{table.place(first, name)} {holds}, and {table.row_name(first)} {each.why}."
         if len(rows) > 1:
-            sentence += (
-                f" The same goes for {'rows' if len(rows) > 2 else 'row'} {listed(rows[1:])}."
-            )
+            sentence += f" The same goes for {listed(map(table.row_name, positions[1:].tolist()))}."
         it, value = ("them", tuple(rows)) if len(rows) > 1 else ("it", rows[0])
         keep = Remedy(f"fit {it} with the rest", "include", value)
         yield Doubt(each.what, sentence, keep, Remedy(f"leave {it} out", "exclude", value))
@@ -57,7 +54,7 @@ def _placed(doubt: Doubt, table: DataTable, name: str) -> Doubt:
 
     def with_row(remedy: Remedy) -> Remedy:
         lacks_row = remedy.option == "include" and remedy.value is None
-        return structs.replace(remedy, value=int(table.rows[first])) if lacks_row else remedy
+        return structs.replace(remedy, value=table.row(first)) if lacks_row else remedy
 
     sentence = f"{table.place(first, name)} {doubt.sentence}"
     return replace(

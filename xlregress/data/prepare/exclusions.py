@@ -84,7 +84,8 @@ class Exclusions(Sequence[Excluded]):
 
     def __init__(self, table: DataTable, spec: Spec, losses: Sequence[Loss]) -> None:
         self._table = table
-        self._by_request = table.chosen(spec).excluded
+        self._by_request = table.excluded(spec).rows
+        self._included = table.included(spec).rows
         self._losses = sorted(losses, key=lambda loss: table.headings[loss.column].column)
         whole_rows = np.flatnonzero(~table.in_use(spec))
         groups = [*(np.flatnonzero(loss.cells) for loss in self._losses), whole_rows]
@@ -135,9 +136,10 @@ class Exclusions(Sequence[Excluded]):
         entry = table.non_data.get(position)
         cell = table.cell(position, table.names[entry.column if entry else 0])
         if self._by_request[position]:
-            return Excluded(row, cell, "", BY_REQUEST, f"Row {row} is left out, as you asked.")
-        if entry:
-            return Excluded(row, cell, "", entry.cause, f"Row {row} {entry.reason}")
-        return Excluded(
-            row, cell, "", HIDDEN, f"Row {row} is hidden, and only visible rows are used."
-        )
+            cause, reason = BY_REQUEST, "is left out, as you asked."
+        elif entry and not self._included[position]:
+            cause, reason = entry.cause, entry.reason
+        else:
+            cause, reason = HIDDEN, "is hidden, and only visible rows are used."
+        name = table.row_name(position)
+        return Excluded(row, cell, "", cause, f"{name[0].upper()}{name[1:]} {reason}")

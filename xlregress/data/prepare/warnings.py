@@ -17,6 +17,7 @@ from xlregress.data.tables.table import DataTable
 from xlregress.finding import Finding
 from xlregress.remedy import Remedy
 from xlregress.sources.addresses import on_sheet
+from xlregress.spec import Spec
 from xlregress.variables import Mask, Variable
 from xlregress.wording import counted, listed
 
@@ -66,6 +67,25 @@ def hidden_rows(table: DataTable, fitted: Mask, visible_only: bool) -> Iterator[
             ("To leave them out, ", Remedy("use the visible rows only", "visible_only", True), "."),
             tuple(rows),
         )
+
+
+def pinned_rows(table: DataTable, spec: Spec) -> Iterator[Finding]:
+    for verb, chosen in (("leave out", table.excluded(spec)), ("keep", table.included(spec))):
+        if gone := chosen.gone:
+            yield Finding(
+                "chosen_row_gone",
+                "note",
+                f"A row that you chose to {verb} has gone, or has changed too much to be found.",
+                f"It was row {listed(pin.row for pin in gone)}. No other row has taken its place.",
+            )
+        if edited := chosen.edited:
+            yield Finding(
+                "chosen_row_edited",
+                "note",
+                f"A row that you chose to {verb} has been edited, and your choice still holds.",
+                f"It is now {listed(map(table.row_name, edited))}.",
+                rows=tuple(table.rows[edited].tolist()),
+            )
 
 
 def rows_lost(

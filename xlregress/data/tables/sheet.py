@@ -37,7 +37,8 @@ class Region:
 
 
 class SheetCells:
-    def __init__(self, name: str | None, grid: Grid) -> None:
+    def __init__(self, name: str | None, grid: Grid, across: bool = False) -> None:
+        self.across = across  # the grid's rows are the sheet's columns
         self.name = name
         self.grid = grid
         self.whole = self

@@ -12,13 +12,14 @@ from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.chosen_rows import ChosenRows, choose_rows
 from xlregress.data.tables.headings import Heading
 from xlregress.data.tables.non_data_rows import find_non_data_rows
+from xlregress.data.tables.pins import RowDigests
 from xlregress.data.tables.sheet import SheetCells
 from xlregress.data.tables.typed_columns import TypedColumns
 from xlregress.errors import DataError
 from xlregress.remedy import Remedy
-from xlregress.sources.addresses import address, on_sheet
+from xlregress.sources.addresses import address, letters, on_sheet
 from xlregress.sources.source import Source
-from xlregress.spec import Spec
+from xlregress.spec import Row, Spec
 from xlregress.terms import Headers
 from xlregress.variables import Indexes, Mask
 
@@ -40,6 +41,7 @@ class DataTable:
         self.headings = {heading.name: heading for heading in headings}
         self.names = list(self.headings)
         self.twin = sheet.area(block.twin) if block.twin else None
+        self.across = sheet.across  # each case is a column of the sheet, and `rows` number those
         self.has_header = bool(block.header)
         self.rows: Indexes = sheet.row_numbers[block.body]
         self.from_text_file = sheet.grid.separator is not None
@@ -51,7 +53,8 @@ class DataTable:
         self.is_case[list(self.non_data)] = False
         self._typed = TypedColumns(sheet.grid, self.headings, self.rows, readings)
         self.merged = self._typed.merged
-        self._chosen: dict[object, ChosenRows] = {}
+        self.digests = RowDigests(self.readings)
+        self._chosen: dict[tuple[Row, ...], ChosenRows] = {}
 
     @cached_property
     def hidden(self) -> Mask:
@@ -67,7 +70,16 @@ class DataTable:
         return next((name for name, each in self.headings.items() if each.column == column), None)
 
     def cell(self, position: int, name: str) -> str:
-        return address(int(self.rows[position]), self.headings[name].column)
+        row, column = int(self.rows[position]), self.headings[name].column
+        return address(column, row) if self.across else address(row, column)
+
+    def row(self, position: int) -> Row:
+        """As --exclude takes it."""
+        number = int(self.rows[position])
+        return letters(number) if self.across else number
+
+    def row_name(self, position: int) -> str:
+        return f"{'column' if self.across else 'row'} {self.row(position)}"
 
     def place(self, position: int, name: str) -> str:
         return on_sheet(self.origin.sheet, self.cell(position, name))
@@ -79,15 +91,21 @@ class DataTable:
                 Remedy("use the visible rows only", "visible_only"),
                 ", save the workbook as .xlsx and use that file.",
             )
-        chosen = self.chosen(spec)
-        cases = (self.is_case | chosen.included) & ~chosen.excluded
+        cases = (self.is_case | self.included(spec).rows) & ~self.excluded(spec).rows
         return cases & ~self.hidden if spec.visible_only else cases
 
-    def chosen(self, spec: Spec) -> ChosenRows:
-        key = spec.exclude, spec.include
-        if key not in self._chosen:
-            self._chosen[key] = choose_rows(self.rows, self.headers.where, spec)
-        return self._chosen[key]
+    def excluded(self, spec: Spec) -> ChosenRows:
+        return self._choose("exclude", spec.exclude)
+
+    def included(self, spec: Spec) -> ChosenRows:
+        return self._choose("include", spec.include)
+
+    def _choose(self, option: str, named: tuple[Row, ...]) -> ChosenRows:
+        if named not in self._chosen:
+            self._chosen[named] = choose_rows(
+                option, named, self.rows, self.digests, self.headers.where, self.across
+            )
+        return self._chosen[named]
 
     def column(self, name: str, spec: Spec) -> TypedColumn:
         return self._typed.column(name, spec, self.in_use(spec))

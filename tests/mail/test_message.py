@@ -36,7 +36,7 @@ def result():
 
 def test_the_parts_nest_as_mail_programs_expect(result):
     message = reread(result.email(["Zoë <zoe@example.com>"]))
-    assert shape(message) == "mixed[alternative[plain related[html png png]] html sheet]"
+    assert shape(message) == "mixed[alternative[plain related[html png]] html sheet]"
     assert (message["To"], message["X-Unsent"]) == ("Zoë <zoe@example.com>", "1")
     assert bytes(message).isascii() and not any(part.defects for part in message.walk())
     pictures = [f"cid:{part['Content-ID'][1:-1]}" for part in message.walk() if part["Content-ID"]]

@@ -14,6 +14,10 @@ import xlregress
 from tests.support.needs import SHARED, needs_shared
 from xlregress.deliver.workbook import result_workbook
 from xlregress.render.html import render_html
+from xlregress.report.build import build_report
+from xlregress.report.outline import DRIVERS
+from xlregress.report.parts import Sentence
+from xlregress.report.subject import Section, about_model
 
 
 def staff(rows=120, seed=1):
@@ -112,27 +116,42 @@ def test_a_shared_report_withholds_a_one_person_level(title, x):
     assert any("withheld" in alert for alert in report.alerts)
     estimates = column(table, "Estimate") if (table := report.table("coefficients")) else []
     assert all(abs(value) < 500_000 for value in estimates if value == value)
-    assert report.calculator is None or np.abs(report.calculator.coefficients).max() < 500_000
+    assert np.abs(report.calculator.predictor.coefficients).max() < 500_000
 
 
 def test_a_shared_report_withholds_a_flag_that_marks_one_person():
     data = staff().assign(flag=0)
     data.loc[7, ["flag", "bonus"]] = 1, 987_654
     report = xlregress.fit(data, y="bonus", x=["salary", "flag"]).report(shareable=True)
-    assert column(report.table("coefficients"), "Term") == ["salary"]
-    assert (report.calculator, report.equation) == (None, "")
+    assert math.isnan(column(report.table("coefficients"), "Estimate")[-1])
+    assert np.abs(report.calculator.predictor.coefficients).max() < 5000
 
 
 @pytest.mark.parametrize("title", ["A", "Zookeeper"])
-def test_a_lone_extreme_value_cannot_be_worked_out_from_averages(title):
-    data = staff()
-    usual = data.bonus.max()
-    data.loc[7, ["grade", "bonus"]] = title, 987_654
-    report = xlregress.fit(data, y="bonus", x=["salary", "grade"]).report(shareable=True)
-    points = next(each for each in report.charts_in("main")[0].series if each.kind == "points")
-    assert points.y.max() < usual
-    assert [figure.label for figure in report.figures] == ["Rows fitted"]
-    assert (report.table("anova"), report.table("fit")) == (None, None)
+def test_a_lone_extreme_value_leaves_no_trace_in_the_figures(title):
+    reports = []
+    for bonus in (987_654, 98_765):
+        data = staff()
+        data.loc[7, ["grade", "bonus"]] = title, bonus
+        reports.append(xlregress.fit(data, y="bonus", x=["salary", "grade"]).report(shareable=True))
+    one, other = ((each.answer, each.figures, each.equation) for each in reports)
+    assert one == other
+    assert reports[0].figures[-1].value == len(data) - 1
+
+
+def test_a_section_that_is_not_declared_safe_is_absent_from_a_shared_report():
+    def first_bonus(subject):
+        return [Sentence(f"The first bonus is {subject.views[0].problem.actual.values[0]}.")]
+
+    def told(section, shareable):
+        study = xlregress.fit(staff(), y="bonus", x="salary").study
+        report = build_report(study, xlregress.Branding(), shareable, (*DRIVERS, section))
+        return [each for each in report.answer if each.startswith("The first bonus")]
+
+    assert told(Section(first_bonus), False) == [f"The first bonus is {staff().bonus[0]}."]
+    assert told(Section(first_bonus), True) == []
+    # Even one that is wrongly declared safe finds no row to tell of.
+    assert told(about_model(first_bonus), True) == ["The first bonus is nan."]
 
 
 TERMS = ["salary", "grade", "site", "flag", "start", "month(start)", "log(salary)", "sqrt(noise)"]
@@ -179,4 +198,4 @@ def test_the_origin_of_a_date_is_no_single_rows_date():
     data = staff()
     data.loc[7, "start"] = date(1961, 3, 9)
     report = xlregress.fit(data, y="bonus", x=["salary", "start"]).report(shareable=True)
-    assert re.findall(r"since (\d+)", render_html(report)) == ["2008", "2008"]
+    assert re.findall(r"since (\d+)", render_html(report)) == ["2020", "2020"]

@@ -34,6 +34,14 @@ class Printed:
         return f"{self.value:g} (printed as {self.text})"
 
 
+def agree(outlet, printed, wanted, error):
+    """To the digit, except in an email, which may round each figure by up to `error`."""
+    if "email" not in outlet:
+        return list(printed) == list(wanted)
+    pairs = zip(printed, wanted, np.broadcast_to(error, len(wanted)), strict=True)
+    return all(abs(ours.value - theirs) <= most + ours.slack for ours, theirs, most in pairs)
+
+
 def numbers(text):
     """The numbers outside quotation marks, in order."""
     return [Printed(each) for each in re.findall(NUMBER, re.sub(r'"[^"]*"', "", text))]

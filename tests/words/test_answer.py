@@ -28,9 +28,9 @@ def test_every_outlet_gives_each_driver_its_direction_size_and_range(outputs, re
     text = outputs.text(outlet)
     area, age, zone = (claim_about(text, name) for name in ("Area", "Age", "Zone"))
     assert (area.steps, age.steps, zone.levels) == ([1000], [10], ("West", "East"))
-    assert area.sizes == list(with_range(reference, "Area", 1000))
-    assert age.sizes == list(with_range(reference, "Age", 10))
-    assert zone.sizes == list(with_range(reference, "Zone[T.West]"))
+    for claim, term, step in ((area, "Area", 1000), (age, "Age", 10), (zone, "Zone[T.West]", 1)):
+        wanted = with_range(reference, term, step)
+        assert reading.agree(outlet, claim.sizes, wanted, 0.7 * step * reference.bse[term])
     assert area.effect.value > 0 > age.effect.value
     assert all(each.is_settled and not each.is_average for each in (area, age, zone))
 
@@ -44,11 +44,9 @@ def test_the_strongest_driver_leads_and_names_what_is_held_still(outputs):
 def test_every_outlet_gives_the_accuracy(outputs, houses, reference, outlet):
     text, price = outputs.text(outlet), houses.Price
     guesses = [price.drop(row).mean() for row in price.index]
-    assert reading.shares_explained(text) == [reference.rsquared]
-    assert reading.misses(text) == [
-        rms(reference.get_influence().resid_press),
-        rms(price - guesses),
-    ]
+    assert reading.agree(outlet, reading.shares_explained(text), [reference.rsquared], 0.02)
+    misses = np.array([rms(reference.get_influence().resid_press), rms(price - guesses)])
+    assert reading.agree(outlet, reading.misses(text), misses, misses / 10)
     assert reading.how_tested(text) == (False, "the average")
 
 

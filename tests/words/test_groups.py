@@ -43,11 +43,13 @@ def test_the_answer_quotes_the_two_ends_and_the_span_of_the_rest(grouped, fits, 
     for town, claim in told.items():
         assert claim.steps == [10]
         fit = fits[town]
-        assert claim.sizes == list(10 * np.r_[fit.params.Ads, fit.conf_int().loc["Ads"]])
+        wanted = 10 * np.r_[fit.params.Ads, fit.conf_int().loc["Ads"]]
+        assert reading.agree(outlet, claim.sizes, wanted, 7 * fit.bse.Ads)
     assert reading.groups_between(text) == 3
     shares, misses = [each.rsquared for each in fits.values()], [*map(typical_miss, fits.values())]
-    assert reading.shares_explained(text) == [min(shares), max(shares)]
-    assert reading.misses(text) == [min(misses), max(misses)]
+    assert reading.agree(outlet, reading.shares_explained(text), [min(shares), max(shares)], 0.07)
+    ends = np.array([min(misses), max(misses)])
+    assert reading.agree(outlet, reading.misses(text), ends, ends / 7)
 
 
 def test_the_headline_figures(grouped, fits):

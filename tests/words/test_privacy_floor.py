@@ -51,7 +51,7 @@ def test_the_effect_of_a_flag_is_told_only_from_five_rows(houses, rows):
     assert any("Pool" in each.subject for each in reading.claims(text)) == (rows >= 5)
 
 
-def test_a_shared_chart_draws_averages_of_five_rows(rng):
+def test_a_shared_chart_draws_the_line_and_no_rows(rng):
     data = pd.DataFrame({"Area": rng.uniform(400, 3000, 40)})
     data["Price"] = 0.3 * data.Area + rng.normal(0, 40, 40)
     [attached] = (
@@ -59,6 +59,6 @@ def test_a_shared_chart_draws_averages_of_five_rows(rng):
     )
     sheet = openpyxl.load_workbook(io.BytesIO(attached.get_content()), data_only=True)["Summary"]
     drawn = reading.sheet_chart(sheet, "Area", "Price")
-    means = data.sort_values("Area").groupby(np.arange(40) // 5).mean()
-    assert reading.draws(drawn, means.Area, means.Price)
+    (line,) = (series for series in drawn if series.name == "Best fit")
+    assert line.y == pytest.approx(np.polyval(np.polyfit(data.Area, data.Price, 1), line.x), abs=8)
     assert not any(np.isin(series.x, data.Area).any() for series in drawn)

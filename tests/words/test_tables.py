@@ -53,7 +53,9 @@ def test_the_headline_figures(outputs, houses, reference):
             outputs.email_page.xpath("string(//b[.=$label]/following::b)", label=label),
             outputs.text("plain email").partition(f"{label}: ")[2],
         ]
-        assert [reading.numbers(each)[0] for each in shown] == [value] * 3
+        page, *emails = (reading.numbers(each)[0] for each in shown)
+        assert page == value
+        assert reading.agree("email", emails, [value] * 2, 0 if value == 60 else value / 10)
 
 
 @pytest.mark.parametrize("outlet", ["sheet", "page", "HTML email"])

@@ -11,20 +11,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlregress.model.fit import Fit, digits_within
+from xlregress.model.link import IDENTITY
 from xlregress.model.predictor import Predictor, row_squares
 from xlregress.model.solvers.least_squares import triangle_of
 from xlregress.model.validation import OutOfSample
 from xlregress.variables import Floats, Indexes
 
 # Steps are in standard errors. The step that is used must itself say little about the rows.
-_STEPS = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 2.8)
+_STEPS = (0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2)
 _USUAL_STEP = 0.5
 _ROUNDING_SD = 1 / math.sqrt(12)  # of a step
-# Rounding may move the prediction of a fitted row by this share of the typical error...
+# Rounding may move the prediction of a fitted row by this share of the typical miss, which is
+# reckoned as at most the worst case or this many standard deviations.
 _MOST_SHIFT = 0.2
 _SHIFT_SDS = 3.0
-# ...unless there are fewer people than this, when hiding them comes first.
-_AMPLE_PEOPLE = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +78,18 @@ def round_fit(fit: Fit, people: Indexes) -> RoundedFit:
     return RoundedFit(predictor, explained, sigma, digits)
 
 
-def round_miss(miss: float, count: int, fit: Fit, rounded: RoundedFit) -> float:
+def round_miss(tested: OutOfSample, fit: Fit, rounded: RoundedFit) -> float:
     """As a multiple of sigma, or it would be a second, independent look at the same squares."""
-    return rounded.sigma * on_log_grid(miss / fit.sigma, count) if rounded.sigma else 0.0
+    if not rounded.sigma:
+        return 0.0
+    # Where both come from the same misses, no one row moves their ratio.
+    same = tested.split is None and fit.problem.weights is None and fit.problem.link is IDENTITY
+    return rounded.sigma * on_log_grid(tested.rmse / fit.sigma, tested.tested, 0.25 if same else 1)
 
 
 def round_test(tested: OutOfSample, fit: Fit, rounded: RoundedFit) -> OutOfSample:
     """Whichever of the model and the guess did better still does."""
-    miss = round_miss(tested.rmse, tested.tested, fit, rounded)
+    miss = round_miss(tested, fit, rounded)
     naive = on_log_grid(tested.naive_rmse, tested.tested)
     if (naive > miss) != (tested.naive_rmse > tested.rmse):
         half_step = math.copysign(0.5 / math.sqrt(tested.tested), tested.naive_rmse - tested.rmse)
@@ -108,14 +112,15 @@ def _pulls(fit: Fit, people: Indexes) -> Floats:
 
 
 def _step(fit: Fit, people: Indexes) -> float:
-    """Coarse enough that two reports, with and without a person, differ mostly by rounding."""
+    """Coarse enough that two reports, with and without a person, differ mostly by rounding.
+
+    With few rows to a coefficient that would spoil the predictions, which set a limit.
+    """
     pull = math.sqrt(row_squares(_pulls(fit, people)).max())
     hiding = next((s for s in _STEPS if s * _ROUNDING_SD * math.sqrt(2) >= pull), _STEPS[-1])
-    if people.max() + 1 < _AMPLE_PEOPLE:
-        return max(hiding, _USUAL_STEP)
     worst = np.abs(fit.solution.basis).sum(axis=1) / 2
     likely = _SHIFT_SDS * _ROUNDING_SD * np.sqrt(fit.leverage)
-    shift = float(np.minimum(worst, likely).max())
+    shift = float(np.minimum(worst, likely).max()) * math.sqrt(fit.df_residual / fit.n)
     accurate = max((s for s in _STEPS if s * shift <= _MOST_SHIFT), default=_STEPS[0])
     return min(max(hiding, _USUAL_STEP), accurate)
 

@@ -124,7 +124,7 @@ def _accuracy(view: ModelView) -> str:
 
 
 def miss_text(view: ModelView, size: float) -> str:
-    return difference_text(size, view.unit)
+    return difference_text(size, view.unit, 2 if view.is_rounded else 3)
 
 
 def _best_model(view: ModelView) -> str:
@@ -154,8 +154,12 @@ def figures(view: ModelView) -> list[Figure]:
     shown = [explained_figure(view, view.explained)]
     if tested := view.tested:
         size = significant(tested.rmse or tested.naive_rmse, 3, view.unit)
+        miss, naive = tested.rmse, tested.naive_rmse
+        if view.is_rounded:
+            miss, naive = float(f"{miss:.2g}"), float(f"{naive:.2g}")
+            size = significant(miss or naive, 2, view.unit)
         shown += [
-            Figure("Typical miss", tested.rmse, size, "RMSE on unseen rows"),
-            Figure("Miss without the model", tested.naive_rmse, size, f"Guessing {tested.naive}"),
+            Figure("Typical miss", miss, size, "RMSE on unseen rows"),
+            Figure("Miss without the model", naive, size, f"Guessing {tested.naive}"),
         ]
     return [*shown, Figure("Rows fitted", view.n, COUNT)]

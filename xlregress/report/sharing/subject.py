@@ -91,7 +91,7 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
             term: test.p < alpha for term, test in inference.term_tests(fit).items() if test.p >= 0
         },
         rivals=[
-            (name, round_miss(test.rmse, test.tested, fit, rounded))
+            (name, round_miss(test, fit, rounded))
             for test, name in sorted(misses, key=lambda each: each[0].rmse)
             if test.tested >= FEWEST_PEOPLE
         ],

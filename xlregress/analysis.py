@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlregress.checks.card import Card, NewCases, review
+from xlregress.checks.divergence import with_divergence
 from xlregress.data.dataset import Dataset, Excluded, Ledger
 from xlregress.data.prepare.warnings import rows_lost_finding
 from xlregress.errors import DataError
@@ -214,13 +215,16 @@ def _analyse(
     descent = None
     if spec.solver == "gradient-descent":
         descent = descend(fit, spec.learning_rate, spec.iterations, spec.scaling)
-        fit = descent.fit
+        # Where it diverges, the run is there to be looked at and its coefficients are not.
+        fit = fit if descent.safe_rate else descent.fit
     cases = np.arange(dataset.cases.size)
     if group is not None and (named := dataset.cases.variables.get(str(formula.by))):
         wanted = named.levels.index(group) if group in named.levels else -1
         cases = np.flatnonzero(np.isnan(named.values) | (named.values == wanted))
     new = _new_cases(dataset, fit, to_predict, cases)
     card = review(family, fit, dataset.rows[fitted], new)
+    if descent:
+        card = with_divergence(card, descent)
     inverses = [
         found for y in spec.inverse for found in invert(fit.predictor, fit.problem.predictors, y)
     ]

@@ -25,21 +25,33 @@ def test_teaching_run_stops_short_and_says_so():
 
 
 def test_costs_are_those_of_the_textbook_loop():
-    analysis = salary(learning_rate=0.01, iterations=200, scaling=False).analyses[0]
+    result = salary(learning_rate=0.01, iterations=200, scaling=False)
+    analysis = result.analyses[0]
     y = analysis.fit.y
     x = np.column_stack([np.ones(len(y)), analysis.fit.problem.predictors[0].values])
-    theta, costs = np.zeros(2), []
+    theta, costs, steps = np.zeros(2), [], []
     for _ in range(201):
         errors = x @ theta - y
         costs.append(errors @ errors / (2 * len(y)))
+        steps.append(theta)
         theta = theta - 0.01 * x.T @ errors / len(y)
     np.testing.assert_allclose(analysis.descent.costs, costs, rtol=1e-10)
+    _, _, *shown = result.report().table("costs").columns
+    assert [each.heading for each in shown] == ["Intercept", "YearsExperience"]
+    np.testing.assert_allclose(np.transpose([each.values for each in shown]), steps, rtol=1e-10)
 
 
-def test_divergence_is_an_error_that_suggests_a_rate_which_works():
-    with pytest.raises(xlregress.DataError, match="diverges") as caught:
-        salary(learning_rate=0.1, scaling=False)
-    rate = caught.value.remedies[0].value
+def test_a_run_that_diverges_is_drawn_and_suggests_a_rate_which_works():
+    result = salary(learning_rate=0.1, scaling=False)
+    report, y = result.report(), result.analyses[0].fit.y
+    assert "diverges" in report.alerts[0]
+    assert report.table("descent").columns[1].text_at(0) == "No: it diverged"
+    x = result.analyses[0].fit.problem.predictors[0].values
+    np.testing.assert_allclose(list(result.coefficients.values()), np.polyfit(x, y, 1)[::-1])
+    costs, animation = report.charts_in("descent")
+    assert (np.diff(costs.series[0].y) > 0).all()
+    assert max(np.abs(frame.y).max() for frame in animation.frames) <= 1.25 * y.max()
+    rate = result.model.findings[0].remedies[0].value
     assert salary(learning_rate=rate, scaling=False).model.descent.converged
 
 

@@ -58,7 +58,18 @@ def test_the_headline_figures(outputs, houses, reference):
         assert reading.agree("email", emails, [value] * 2, 0 if value == 60 else value / 10)
 
 
-@pytest.mark.parametrize("outlet", ["sheet", "page", "HTML email"])
+def test_the_drivers_table_of_an_email(outputs, reference):
+    """Its names stand on a line of their own, above their figures."""
+    (line,) = outputs.email_page.xpath("//tr[td[starts-with(., 'Age · ')]]")
+    step = reading.numbers(line.text_content())[0].value
+    *sizes, direction = (cell.text_content() for cell in line.getnext())
+    wanted = step * np.r_[reference.params.Age, reference.conf_int().loc["Age"]]
+    printed = reading.numbers(" ".join(sizes))
+    assert reading.agree("email", printed, wanted, 0.7 * step * reference.bse.Age)
+    assert direction == "Lower"
+
+
+@pytest.mark.parametrize("outlet", ["sheet", "page"])
 def test_the_drivers_table(outputs, reference, outlet):
     headings = ("Predictor", "Change", "Difference in Price", "95% low", "95% high", "Direction")
     lines = lines_of(outputs, outlet, *headings)

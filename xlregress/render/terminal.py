@@ -10,6 +10,7 @@ from xlregress.remedy import (
     worded,
 )
 from xlregress.report.parts import Report, Table
+from xlregress.sources.addresses import on_sheet
 from xlregress.wording import listed, one_line
 
 _MOST_LINES = 12
@@ -75,7 +76,16 @@ def _table(table: Table, most_columns: int) -> str:
 
 
 def _account(report: Report, hint: Hint) -> list[str]:
-    lines = [f"Rows: {dict(report.provenance)['Rows']}."]
+    facts = dict(report.provenance)
+    place = on_sheet(facts.get("Sheet"), facts["Range"])
+    lines = [f"Data: {place}. Rows: {facts['Rows']}."]
+    if converted := report.table("conversions"):
+        name, what, count, _, example = converted.columns
+        lines += [
+            f'Converted in "{name.text_at(row)}": {what.text_at(row)} ({count.text_at(row)}). '
+            f"{example.text_at(row)}."
+            for row in range(min(len(converted), _MOST_LINES))
+        ]
     if excluded := report.table("excluded"):
         reasons = excluded.columns[-1]
         lines += [f"Left out: {reasons.text_at(row)}" for row in range(min(len(excluded), 5))]

@@ -109,11 +109,12 @@ class FullView(ModelView):
 
 
 def full_views(study: Study) -> list[FullView]:
-    amount = amount_format(study)
-    return [full_view(analysis, study.dataset, amount) for analysis in study.analyses]
+    dataset, rows = study.dataset, np.concatenate([each.fitted for each in study.analyses])
+    amount = amount_format(dataset.variables[dataset.formula.target.column].take(rows))
+    return [_full_view(analysis, dataset, amount) for analysis in study.analyses]
 
 
-def full_view(analysis: Analysis, dataset: Dataset, amount: Format) -> FullView:
+def _full_view(analysis: Analysis, dataset: Dataset, amount: Format) -> FullView:
     fit, alpha = analysis.fit, 1 - analysis.fit.problem.confidence
     rivals = ((c.name, c.out_of_sample.rmse) for c in analysis.candidates if c.out_of_sample)
     return FullView(
@@ -140,10 +141,8 @@ def full_view(analysis: Analysis, dataset: Dataset, amount: Format) -> FullView:
     )
 
 
-def amount_format(study: Study) -> Format:
+def amount_format(target: Variable) -> Format:
     """The target's own decimals, or more where those would hide its variation."""
-    rows = np.concatenate([analysis.fitted for analysis in study.analyses])
-    target = study.dataset.variables[study.dataset.formula.target.column].take(rows)
     typed = as_typed(target.values, target.unit)
     enough = significant(float(target.values.std()), 3, target.unit)
     return typed if typed.decimals >= enough.decimals else enough

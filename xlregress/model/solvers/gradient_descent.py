@@ -8,16 +8,16 @@ from itertools import product
 
 import numpy as np
 
-from xlregress.errors import DataError
 from xlregress.model.design import DesignColumn
 from xlregress.model.fit import Fit
 from xlregress.model.pieces import Piece
-from xlregress.remedy import Remedy
 from xlregress.variables import Floats
 
 AGREES = 1e-6
 _AIM = 1e-9
 _PATIENCE = 200_000
+_GIVE_UP_AT = 1000  # times the cost at the start: enough to show that it diverges
+_MOST_TRACED = 6
 # Past this ratio of steepest to flattest curvature, plain steps would take thousands of turns.
 _MOMENTUM_ABOVE = 100
 
@@ -35,6 +35,8 @@ class Descent:
     costs: Floats  # SSE/2n at the start and after each iteration
     distance: float  # the largest relative gap to a least-squares coefficient
     path: dict[int, Floats]  # the estimable coefficients at some of the iterations
+    trace: Floats  # (iterations + 1, a few): the first estimable coefficients at every one
+    safe_rate: float | None  # where the learning rate diverges, one that would not
 
     @property
     def iterations(self) -> int:
@@ -50,15 +52,7 @@ def descend(exact: Fit, rate: float | None, iterations: int | None, scaling: boo
     curvature = scaled.T @ scaled / exact.n
     pull = scaled.T @ (exact.y * exact.root_weights) / exact.n
     flattest, steepest = np.linalg.eigvalsh(curvature)[[0, -1]]
-    if rate and rate * steepest >= 2:
-        safe = float(f"{1 / steepest:.1g}")
-        raise DataError(
-            f"Gradient descent diverges at a learning rate of {rate:g}: each step overshoots and "
-            "the cost grows. Try ",
-            Remedy(f"a learning rate of {safe:g}", "learning_rate", safe),
-            *(() if scaling else (", or ", Remedy("scale the columns", "scaling", True))),
-            ".",
-        )
+    diverges = rate is not None and rate * steepest >= 2
     momentum = rate is None and steepest > _MOMENTUM_ABOVE * flattest
     rate = rate or float((1 if momentum else 0.5) / steepest)
 
@@ -71,12 +65,14 @@ def descend(exact: Fit, rate: float | None, iterations: int | None, scaling: boo
     def distance(theta: Floats) -> float:
         return float((np.abs(unscale @ theta - goal) / yardstick).max())
 
-    excess, path, next_snapshot = [], {}, 0
+    excess, trace, path, next_snapshot = [], [], {}, 0
+    traced = unscale[:_MOST_TRACED]
     for turn, (theta, gradient) in enumerate(_steps(curvature, pull, rate, momentum)):
         excess.append((theta - bottom) @ gradient)
+        trace.append(traced @ theta)
         if turn == next_snapshot:
             path[turn], next_snapshot = unscale @ theta, math.ceil(turn * 1.25) or 1
-        if turn == (iterations or _PATIENCE):
+        if turn == (iterations or _PATIENCE) or excess[-1] > _GIVE_UP_AT * excess[0]:
             break
         aim = _AIM if turn < _PATIENCE / 10 else AGREES / 10
         if not iterations and turn % 10 == 0 and distance(theta) < aim:
@@ -96,6 +92,8 @@ def descend(exact: Fit, rate: float | None, iterations: int | None, scaling: boo
         costs=(exact.sse / exact.n + np.maximum(excess, 0)) / 2,
         distance=distance(theta),
         path=path,
+        trace=np.array(trace),
+        safe_rate=float(f"{1 / steepest:.1g}") if diverges and not converged else None,
     )
 
 

@@ -50,15 +50,14 @@ def render_html(report: Report, brief: bool = False) -> str:
         )
         for key in get_args(SectionKey)
     ]
-    form = what_if(report.calculator, report.shareable) if report.calculator else None
+    form = what_if(report.calculator, report.shareable) if report.calculator and not brief else None
     scripts = [verbatim(f"html/{name}.js", overrides) for name in ("charts", "whatif")]
     script = Markup("\n").join([Markup(form.script), *scripts] if form else scripts)
     return render(
-        "html/report.html",
+        "html/brief.html" if brief else "html/report.html",
         overrides,
         **page_context(report.branding, script),
         report=report,
-        brief=brief,
         sections=sections,
         form=form,
         data=_script_data({"labels": list(labels), "model": form and form.model}),

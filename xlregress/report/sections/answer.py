@@ -13,7 +13,8 @@ from xlregress.terms import sum_name
 from xlregress.variables import Unit
 from xlregress.wording import listed, share_text
 
-ASSOCIATION = "These are patterns in the data; they do not show what causes what."
+_ASSOCIATION = "These are patterns in the data; they do not show what causes what."
+_ROUNDED = "To hide single rows the figures are rounded, so the full report's differ a little."
 _MOST_SENTENCES = 3
 
 
@@ -22,8 +23,12 @@ def answer(subject: Subject) -> list[Sentence]:
         return []
     view = subject.views[0]
     sentences = _driver_sentences(view, subject.drivers[0]) + _interaction_sentences(view)
-    sentences += [_accuracy(view), _best_model(view), ASSOCIATION]
+    sentences += [_accuracy(view), _best_model(view), closing(view)]
     return [Sentence(text) for text in sentences if text]
+
+
+def closing(view: ModelView) -> str:
+    return f"{_ASSOCIATION} {_ROUNDED}" if view.is_rounded else _ASSOCIATION
 
 
 def _driver_sentences(view: ModelView, drivers: list[list[Driver]]) -> list[str]:

@@ -20,8 +20,9 @@ def descent_tables(view: FullView) -> list[Table]:
     if descent is None:
         return []
     cost = significant(float(descent.costs[-1] or descent.costs[0]), 7)
+    failure = "diverged" if descent.safe_rate else "stopped short"
     lines: list[tuple[str, Value, Format]] = [
-        ("Converged", "Yes" if descent.fit.converged else "No: it stopped short", TEXT),
+        ("Converged", "Yes" if descent.fit.converged else f"No: it {failure}", TEXT),
         ("Iterations", descent.iterations, COUNT),
         ("Learning rate", descent.learning_rate, significant(descent.learning_rate, 3)),
         ("Columns scaled", "Yes" if descent.scaled else "No", TEXT),
@@ -34,6 +35,9 @@ def descent_tables(view: FullView) -> list[Table]:
         Column("Iteration", np.arange(len(descent.costs), dtype=np.float64), COUNT),
         Column(_COST, descent.costs, cost),
     ]
+    for index, steps in zip(view.fit.estimable, descent.trace.T, strict=False):
+        size = significant(descent.exact[index] or float(np.abs(steps).max()), 5)
+        costs.append(Column(view.fit.design.names[index], steps, size))
     return [
         Table(
             "descent",
@@ -41,7 +45,7 @@ def descent_tables(view: FullView) -> list[Table]:
             "Gradient descent",
             [Column("Measure", labels), Column("Value", values, formats)],
         ),
-        Table("costs", "descent", "Cost at each iteration", costs),
+        Table("costs", "descent", "Cost and coefficients at each iteration", costs),
     ]
 
 
@@ -77,8 +81,12 @@ def _animation(view: FullView, descent: Descent, cost: Format) -> Chart:
     ]
     x = fit.design.matrix(fit.problem.take(rows).variables, len(rows))[:, fit.estimable]
 
+    # A step that overshoots must not set the axis.
+    low, high = min(actual.values.min(), 0.0), max(actual.values.max(), 0.0)
+    reach = (high - low) / 4
+
     def heights(coefficients: Floats) -> Floats:
-        return fit.problem.link.inverse(x @ coefficients)
+        return np.asarray(view.link.inverse(x @ coefficients).clip(low - reach, high + reach))
 
     frames = [
         Frame(f"Iteration {turn:,}: cost {cost(descent.costs[turn])}", heights(coefficients))
@@ -103,5 +111,6 @@ def _animation(view: FullView, descent: Descent, cost: Format) -> Chart:
         axis_of(along),
         y_axis,
         series,
-        frames=frames,
+        "A prediction beyond the chart is drawn at its edge.",
+        frames,
     )

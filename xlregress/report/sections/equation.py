@@ -4,6 +4,8 @@ from xlregress.formats import MINUS
 from xlregress.report.parts import Equation
 from xlregress.report.view import ModelView
 
+_PLAIN_DIGITS = 7  # a number with more before its point is written with an exponent
+
 
 def equation(view: ModelView) -> list[Equation]:
     return [Equation(equation_text(view), _note(view))]
@@ -14,7 +16,8 @@ def equation_text(view: ModelView) -> str:
     for index, value in enumerate(model.coefficients.tolist()):
         if index not in model.aliased:
             pieces = (piece.spelled_out for piece in model.design.columns[index].pieces)
-            product = " × ".join([f"{abs(value):.{view.digits}g}", *pieces])
+            size = float(f"{abs(value):.{view.digits}g}")
+            product = " × ".join([f"{size:.{max(view.digits, _PLAIN_DIGITS)}g}", *pieces])
             parts.append(f"{MINUS if value < 0 else '+'} {product}")
     first = parts[0].removeprefix("+ ").replace(f"{MINUS} ", MINUS, 1)
     return " ".join([f"{view.problem.target} =", first, *parts[1:]])

@@ -11,7 +11,7 @@ from xlregress.formats import COUNT, significant
 from xlregress.report.drivers import Driver, effect_unit
 from xlregress.report.parts import Chart, Column, Figure, Part, Sentence, Table
 from xlregress.report.sections.answer import (
-    ASSOCIATION,
+    closing,
     driver_sentence,
     explained_figure,
     miss_text,
@@ -85,7 +85,7 @@ def answer(subject: Subject) -> list[Sentence]:
     if misses := list(filter(math.isfinite, _misses(views))):
         span = _span(miss_text(views[0], min(misses)), miss_text(views[0], max(misses)))
         sentences.append(f"On unseen rows, predictions are typically off by {span}.")
-    return list(map(Sentence, (*sentences, ASSOCIATION)))
+    return list(map(Sentence, (*sentences, closing(views[0]))))
 
 
 def figures(subject: Subject) -> list[Figure]:
@@ -117,7 +117,7 @@ def _table(views: Sequence[ModelView], drivers: GroupDrivers, by: str) -> Table:
         ),
         Column("Typical miss", _misses(views), first.amount),
     ]
-    for label in leading_labels(drivers)[:_MOST_EFFECT_COLUMNS]:
+    for label in leading_labels(drivers)[: 1 if first.is_rounded else _MOST_EFFECT_COLUMNS]:
         effects = np.array([each[label].effect if label in each else np.nan for each in drivers])
         size = significant(float(np.nanmedian(np.abs(effects))), 3, effect_unit(first))
         columns.append(Column(label, effects, size))

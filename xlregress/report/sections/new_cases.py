@@ -14,21 +14,26 @@ from xlregress.variables import Floats
 MOST_INPUT_COLUMNS = 4
 
 
-def interval_columns(found: Predictions, level: str) -> dict[str, Floats]:
-    return {
+def interval_columns(found: Predictions, view: ModelView) -> dict[str, Floats]:
+    """A summary has only the range that most readers want."""
+    level = view.level
+    single = {
         "Predicted": found.predicted,
         f"{level} low": found.lower,
         f"{level} high": found.upper,
-        f"Average: {level} low": found.mean_lower,
-        f"Average: {level} high": found.mean_upper,
     }
+    mean = {f"Average: {level} low": found.mean_lower, f"Average: {level} high": found.mean_upper}
+    return single if view.is_rounded else single | mean
 
 
 def interval_note(view: ModelView) -> str:
-    note = (
-        f"{view.level} of single cases should fall between the first low and high (prediction "
-        "interval). The second pair bounds the average of many such cases (confidence interval)."
-    )
+    note = f"{view.level} of single cases should fall between the low and the high."
+    if not view.is_rounded:
+        note = (
+            f"{view.level} of single cases should fall between the first low and high (prediction "
+            "interval). The second pair bounds the average of many such cases (confidence "
+            "interval)."
+        )
     return f"{note} {scale_note(view)}".strip()
 
 
@@ -43,9 +48,9 @@ def case_notes(view: ModelView) -> list[str]:
     """For each new case, why it has no prediction or that it lies outside the data."""
     new = view.new
     notes = [""] * len(new.rows)
-    where = edge_words(view.is_rounded and not view.clock)
+    where = edge_words(view.is_rounded)
     for each in reversed(view.problem.predictors if notes else ()):
-        if each.kind != "category":
+        if each.kind != "category" and each.name != view.clock:
             for case in np.flatnonzero(each.beyond(new.variables[each.name].values)).tolist():
                 notes[case] = f"{each.name} is {where} of the data."
     for case, reason in new.predictions.reasons.items():
@@ -60,8 +65,10 @@ def predictions(view: ModelView) -> list[Table]:
     columns = [
         Column(each.name, shown_values(each), format_of(each))
         for each in list(new.variables.values())[:MOST_INPUT_COLUMNS]
+        # A period's other numbers, such as its planned spend, are that row's own.
+        if view.clock in (None, each.name) or each.kind == "category"
     ]
-    for heading, values in interval_columns(new.predictions, view.level).items():
+    for heading, values in interval_columns(new.predictions, view).items():
         columns.append(Column(heading, values, view.amount))
     columns.append(Column("Note", case_notes(view)))
     title = f"Forecast of {view.target}" if view.clock else f"Predicted {view.target} for new cases"

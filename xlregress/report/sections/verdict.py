@@ -12,7 +12,7 @@ from xlregress.wording import counted, listed
 
 _EXPLAINS_LITTLE = 0.25
 _FATAL = ("leakage", "not_converged", "no_degrees_of_freedom")
-_AT_TOP = ("rows_lost", "hidden_rows", "group_not_fitted", "not_converged")
+_AT_TOP = ("rows_lost", "hidden_rows", "group_not_fitted", "not_converged", "diverged")
 
 
 def findings_of(views: Sequence[ModelView], grouped: bool, ledger: Ledger) -> list[Finding]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlregress.checks.card import NewCases
+from xlregress.checks.card import NewCases, review
 from xlregress.data.dataset import Ledger
 from xlregress.finding import Finding
 from xlregress.model import importance, inference
@@ -28,12 +28,10 @@ from xlregress.report.sharing.withholding import (
     safe_fit,
 )
 from xlregress.report.subject import FullSubject, Subject
-from xlregress.report.view import FullView, ModelView
+from xlregress.report.view import FullView, ModelView, amount_format
 from xlregress.spec import Spec
 from xlregress.variables import Indexes, take
 from xlregress.wording import counted
-
-_ROUNDED = "Figures are rounded, so that no single row can be worked out from them."
 
 
 def without_rows(whole: FullSubject) -> Subject:
@@ -47,7 +45,7 @@ def without_rows(whole: FullSubject) -> Subject:
         group=whole.group,
         origin=whole.origin,
         formula=replace(whole.formula, reference={}),
-        method=f"{whole.method}. {_ROUNDED}" if views else whole.method,
+        method=whole.method,
         ledger=ledger,
         causes=whole.causes,
         findings=findings_of(views, bool(whole.by), ledger),
@@ -57,7 +55,7 @@ def without_rows(whole: FullSubject) -> Subject:
 
 
 def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
-    """The card is the whole fit's, so that an email warns of all that the full report does."""
+    """All of it comes from the rows that are not withheld, so it says nothing of the others."""
     clock = clock_of(view.problem)
     safe = safe_fit(view.family, view.fit, _people(view), PERIODS if clock else PEOPLE)
     if safe is None:
@@ -71,6 +69,8 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
     shares = importance.r_squared_shares(fit)
     ranked = sorted(shares, key=lambda term: np.nan_to_num(shares[term]))
     alpha = 1 - problem.confidence
+    new = _new_cases(view.new, rounded.predictor, clock)
+    card = view.card if fit is view.fit else review(family, fit, np.arange(fit.n), new)
     return ModelView(
         group=view.group,
         family=family,
@@ -95,12 +95,12 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
             for test, name in sorted(misses, key=lambda each: each[0].rmse)
             if test.tested >= FEWEST_PEOPLE
         ],
-        new=_new_cases(view.new, rounded.predictor, clock),
+        new=new,
         inverses=[
             each for y in spec.inverse for each in invert(rounded.predictor, problem.predictors, y)
         ],
-        card=replace(view.card, findings=tuple(map(_headline_of, view.card.findings))),
-        amount=view.amount,
+        card=replace(card, findings=tuple(map(_headline_of, card.findings))),
+        amount=amount_format(fit.problem.actual),
         is_rounded=True,
         clock=clock,
     )
@@ -165,8 +165,8 @@ def _withheld(
     if rows := sum(full.n - shared.n for full, shared in shown):
         yield (
             f"To protect individuals, {counted(rows, 'row is', 'rows are')} withheld from these "
-            f"figures: those that stand out, or share a label with fewer than {FEWEST_PEOPLE} "
-            "people. The full report may differ."
+            f"figures, for standing out or for having a label that fewer than {FEWEST_PEOPLE} "
+            "people share."
         )
     if cases := sum(len(full.new.rows) - len(shared.new.rows) for full, shared in shown):
         yield f"This summary shows no single rows, so it omits {counted(cases, 'prediction')}."

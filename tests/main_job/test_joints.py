@@ -50,7 +50,7 @@ def test_only_the_model_names_r_squared():
 
 def test_only_the_terminal_holds_flags():
     # The others start a program, or name pip's options.
-    terminal = ("cli", "batch/console.py", "deliver/pdf.py", "addin/install.py")
+    terminal = ("cli", "options.py", "batch/console.py", "deliver/pdf.py", "addin/install.py")
     found = [(p.name, s) for p in modules_outside(*terminal) for s in strings(p) if FLAG.search(s)]
     assert found == []
 

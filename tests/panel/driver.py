@@ -56,7 +56,7 @@ class Panel:
         self.settle()
 
     def type(self, name, text):
-        field = self.page.get_by_label(name, exact=True)
+        field = self.page.locator("#controls").get_by_label(name, exact=True)
         field.fill(text)
         field.press("Enter")
         self.settle()

@@ -26,8 +26,10 @@ ESTIMATES = """() => {
   return [...table.tBodies[0].rows].map((row) => row.cells[at].textContent);
 }"""
 MODEL = """() => [target.value, log_target.checked, weights.value, by.value,
-  ...[...document.querySelectorAll("#columns .on")].map((line) =>
-    line.querySelector("label").textContent + line.querySelector("[id^=shape]")?.value).sort()]"""
+  ...[...document.querySelectorAll("#columns .on")]
+    .map((line) => [line.querySelector("label"), line.querySelector("[id^=shape]")?.value])
+    .filter(([, shape]) => shape !== "")
+    .map(([label, shape]) => label.textContent + (shape ?? "category")).sort()]"""
 TYPED = {"number": ["", "2", "90", "0.5"], "date": ["2024-03-01", ""], "text": ["7", "Spend:Staff"]}
 
 
@@ -152,7 +154,7 @@ def test_no_walk_ends_in_a_dead_page_or_in_sheets_unlike_the_preview(visit, tmp_
         else:
             panel.type("Range", chance.choice(["", "B1:E30", "A:F", "C9", "A9:D20", "nowhere"]))
         assert panel.faults == []
-        assert not re.search("stopped unexpectedly|did not answer|cannot use", panel.text("body"))
+        assert not re.search("stopped unexpectedly|did not answer|these choices", panel.text("body"))
         assert not panel.page.evaluate("controls.inert")
 
     # However it stands now, the page can still fit a new sheet and write it.

@@ -56,9 +56,10 @@ def _suited(picks: list[Pick], column: ColumnProfile) -> Pick | None:
     def suits(pick: Pick) -> bool:
         if column.detected == pick.detected or not pick.ticked:
             return column.detected == pick.detected
-        if pick.forms == ["category"]:
-            return column.detected != "date"
-        return column.detected == "empty" or {pick.detected, column.detected} == {"number", "mixed"}
+        both = {pick.detected, column.detected}
+        if pick.forms == ["category"] and column.detected in ("text", "code", "mixed"):
+            return True
+        return column.detected == "empty" or both == {"number", "mixed"}
 
     return max(filter(suits, picks), key=lambda pick: pick.ticked, default=None)
 

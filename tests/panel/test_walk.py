@@ -154,7 +154,9 @@ def test_no_walk_ends_in_a_dead_page_or_in_sheets_unlike_the_preview(visit, tmp_
         else:
             panel.type("Range", chance.choice(["", "B1:E30", "A:F", "C9", "A9:D20", "nowhere"]))
         assert panel.faults == []
-        assert not re.search("stopped unexpectedly|did not answer|these choices", panel.text("body"))
+        assert not re.search(
+            "stopped unexpectedly|did not answer|these choices", panel.text("body")
+        )
         assert not panel.page.evaluate("controls.inert")
 
     # However it stands now, the page can still fit a new sheet and write it.

@@ -122,7 +122,7 @@ def test_result_sheets_are_known_and_their_top_rows_read_alone(tmp_path):
     [
         ("a.xlsx", lambda _: b"", "is empty"),
         ("a.xlsx", lambda whole: whole[:2000], "cut short"),
-        ("a.xlsx", lambda _: b"x,y\n1,2\n", "not a workbook"),
+        ("a.xlsx", lambda _: b"<!DOCTYPE html><p>Sign in</p>", "neither a workbook"),
         ("~$a.xlsx", lambda _: b"\x05Owner", "lock file"),
         ("a.csv", lambda _: b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither a workbook"),
         ("a.csv", lambda _: b"<!DOCTYPE html><p>Sign in</p>", "neither a workbook"),
@@ -204,5 +204,5 @@ def test_hidden_rows_of_an_xlsb_sheet():
         header = struct.pack("<BBIIHBB", 0, 17, index, 0, 300, 0, flags) + bytes(5)
         return header + struct.pack("<BBIId", 5, 16, 2, 0, 1.5)
 
-    outline = xlsb_outline(b"\x91\x01\x00" + row(0, 0) + row(4, 0x10))
+    outline = xlsb_outline(b"\x91\x01\x00" + row(0, 0) + row(4, 0x10), {})
     assert (outline.hidden_rows, outline.height, outline.width) == ({5}, 5, 3)

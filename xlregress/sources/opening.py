@@ -46,11 +46,6 @@ def _open_file(path: Path, spec: Spec | None) -> Source:
         if spec:
             workbook.read_ahead(spec)
         return workbook
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        raise DataError(
-            f'"{path.name}" is not a workbook, whatever its name says. If Excel opens it, save '
-            "it from there as .xlsx; if it is plain text, rename it to end in .csv."
-        )
     from xlregress.sources.text import TextFile
 
     return TextFile(path, content)

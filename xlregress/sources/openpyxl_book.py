@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from xlregress.errors import UsageError
-from xlregress.sources.addresses import Area, letters, parse_area, parse_reference
+from xlregress.sources.addresses import Area, column_number, letters, parse_area, parse_reference
 from xlregress.sources.bulk import check_size
 from xlregress.sources.formulas import summarises
 from xlregress.sources.memory import as_cell
+from xlregress.sources.number_formats import currency_in
 from xlregress.sources.source import UNCACHED, Cell, Fault, Grid, NamedRange, Position, SheetInfo
 
 _ROWS_WITH_FORMATS = 200
@@ -63,7 +64,7 @@ class OpenpyxlBook:
             values[at] = _value(cell)
             if cell.data_type == "f" and summarises(str(cell.value), letters(cell.column)):
                 summaries.add(at)
-            if cell.row <= _ROWS_WITH_FORMATS:
+            if cell.row <= _ROWS_WITH_FORMATS or currency_in(cell.number_format or ""):
                 formats[at] = cell.number_format
         rows, columns = (sorted({at[axis] for at in values}) for axis in (0, 1))
         check_size(f'The sheet "{sheet}"', len(rows), len(columns))
@@ -79,6 +80,7 @@ class OpenpyxlBook:
             ],
             formats,
             frozenset(summaries),
+            hidden_columns=frozenset(_hidden_columns(worksheet)),
         )
 
 
@@ -87,6 +89,13 @@ def _stored_cells(sheet: Any) -> Iterator[Any]:
     stored = getattr(sheet, "_cells", None)
     cells = (cell for row in sheet.rows for cell in row) if stored is None else stored.values()
     return (cell for cell in cells if cell.value is not None)
+
+
+def _hidden_columns(sheet: Any) -> Iterator[int]:
+    for name, size in getattr(sheet, "column_dimensions", {}).items():
+        if size.hidden:
+            first = size.min or column_number(name)
+            yield from range(first, (size.max or first) + 1)
 
 
 def _value(cell: Any) -> Cell:

@@ -32,7 +32,8 @@ class Grid:
     columns: Mapping[int, Sequence[Cell]]  # by column number, one cell for each of `rows`
     hidden_rows: frozenset[int] | None = frozenset()  # None where the source cannot tell
     merges: Sequence[Area] = ()
-    # Excel's format codes, such as 0.0%. One or two cells from the body of a column are enough.
+    # Excel's format codes, such as 0.0%. One or two cells from the body of a column are enough,
+    # but where currencies differ, every cell that has one is listed.
     formats: Mapping[Position, str] = field(default_factory=dict)
     # Cells whose formula sums or averages other rows of their own column, where that is known.
     summaries: frozenset[Position] = frozenset()
@@ -40,6 +41,7 @@ class Grid:
     field_counts: Sequence[int] = ()  # of a text file: how many fields each of `rows` has
     # Columns of a DataFrame or mapping: the first row is the header and the rest is the table.
     is_table: bool = False
+    hidden_columns: frozenset[int] = frozenset()
 
     @classmethod
     def from_rows(cls, rows: Sequence[Iterable[Cell]], top: int = 1, left: int = 1) -> Self:

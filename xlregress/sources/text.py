@@ -1,4 +1,4 @@
-"""CSV and other separated text. A row's number is the one Excel shows on opening the file."""
+"""CSV and other text. A row's number is the one Excel shows on opening the file."""
 
 import csv
 import io
@@ -17,7 +17,8 @@ from xlregress.sources.source import Grid, OneGrid
 # The comma comes last, because in a tie it is the one more likely to be inside a value.
 _SEPARATORS = "\t;|,"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
-_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*")', re.IGNORECASE)
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|html|head|meta|style|body|div|table)", re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r'\s*(%PDF|\[?\s*\{\s*")')
 # What spreadsheets write. A table has too few words to choose among all that chardet knows.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
@@ -30,24 +31,34 @@ _SAMPLE_ROWS = 300
 
 class TextFile(OneGrid):
     def __init__(self, path: Path, content: bytes) -> None:
+        text = _decoded(content)
         with no_collection():
-            super().__init__(_grid(_decoded(content, path.name), path.name), path)
+            if text is None or _OTHER_FORMAT.match(text):
+                grid = None
+            elif _MARKUP.match(text):
+                from xlregress.sources.web_page import grid_of_page
+
+                grid = grid_of_page(text, path.name)
+            else:
+                grid = _grid(text, path.name)
+        if grid is None:
+            raise DataError(
+                f'"{path.name}" is neither a workbook nor a CSV file. If Excel opens it, save it '
+                "from there as .xlsx."
+            )
+        super().__init__(grid, path)
 
 
-def _decoded(content: bytes, file: str) -> str:
+def _decoded(content: bytes) -> str | None:
     guess = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
     try:
-        text = content.decode(guess["encoding"] or "utf-8")
+        return content.decode(guess["encoding"] or "utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError:
-        text = None
-    if text is None or _MARKUP.match(text):
-        raise DataError(
-            f'"{file}" is neither a workbook nor a CSV file. Save the table as .xlsx or .csv.'
-        )
-    return text.removeprefix("\ufeff")
+        return None
 
 
 def _grid(text: str, file: str) -> Grid:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if declared := _DECLARED_SEPARATOR.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:

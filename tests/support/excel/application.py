@@ -99,6 +99,9 @@ class Workbook:
         formats = {cell.format for row in self.document.cells(sheet, area) for cell in row}
         return formats.pop() if len(formats) == 1 else None
 
+    def column_width(self, sheet, area):
+        return 0.0 if self.document.is_column_hidden(sheet, area.left) else 8.43
+
     def merged(self, sheet, area):
         """True, False, or None for a mixture."""
         touching = [merge for merge in self.document.merges(sheet) if merge.overlaps(area)]

@@ -302,6 +302,7 @@ class Range(Dispatch):
     Count = property(lambda self: 1)  # xlwings asks only to learn that there is a range
     Value2 = property(lambda self: self._each(_value2))
     NumberFormat = property(lambda self: self.book.number_format(self.sheet, self.areas[0]))
+    ColumnWidth = property(lambda self: self.book.column_width(self.sheet, self.areas[0]))
     MergeCells = property(lambda self: self.book.merged(self.sheet, self.areas[0]))
 
     Application = property(lambda self: App(self.excel))

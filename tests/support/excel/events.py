@@ -247,6 +247,7 @@ class Range:
 
     value2 = property(lambda self: self._each(_value2))
     formula = property(lambda self: _shaped(self.book.formulas(self.sheet, self.areas[0])))
+    column_width = property(lambda self: self.book.column_width(self.sheet, self.areas[0]))
     first_row_index = property(lambda self: self.areas[0].top)
     first_column_index = property(lambda self: self.areas[0].left)
 

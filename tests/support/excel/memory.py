@@ -21,6 +21,7 @@ class Page:
     cells: dict = field(default_factory=dict)
     visible: bool = True
     hidden_rows: set = field(default_factory=set)
+    hidden_columns: set = field(default_factory=set)
     merges: list = field(default_factory=list)
     tables: list = field(default_factory=list)  # name, area, has totals, has headers, columns
     charts: list = field(default_factory=list)  # for each chart, the references of its series
@@ -74,6 +75,9 @@ class MemoryDocument:
 
     def hidden_rows(self, sheet):
         return self.page(sheet).hidden_rows
+
+    def is_column_hidden(self, sheet, column):
+        return column in self.page(sheet).hidden_columns
 
     def merges(self, sheet):
         return self.page(sheet).merges

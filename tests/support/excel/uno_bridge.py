@@ -101,6 +101,9 @@ class Document:
         shown = {r for at in parts.RangeAddresses for r in range(at.StartRow + 1, at.EndRow + 2)}
         return sorted(set(range(top, bottom + 1)) - shown)
 
+    def is_column_hidden(self, sheet, column):
+        return not self.sheet(sheet).Columns.getByIndex(column - 1).IsVisible
+
     def evaluate(self, sheet, formula, height):
         """Work out an array formula in the sheet's last column, and clear it away again."""
         spare = block(self.sheet(sheet), 1, 1024, height, 1024)

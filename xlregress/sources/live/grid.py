@@ -1,10 +1,8 @@
 """One area of a live sheet, with all that a file would tell of it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice
 
 from xlregress.sources.addresses import Area, address, letters
 from xlregress.sources.bulk import check_size
@@ -13,13 +11,16 @@ from xlregress.sources.live.book import area_of
 from xlregress.sources.live.dialect import Dialect, Rows
 from xlregress.sources.live.errors import RefusedError
 from xlregress.sources.live.session import Worksheet, plain_errors
+from xlregress.sources.number_formats import is_time, several_currencies
 from xlregress.sources.source import Cell, Grid, Position
 
 # Larger transfers time out on a Mac, and exhaust the memory of a 32-bit Excel.
 BLOCK_CELLS = 50_000
-# A column's format is that of the middle one of its first numbers: past any title or header.
-_FIRST_NUMBERS = 40
-_TIME_FORMAT = re.compile(r"(\[\$[^]]*\])?\[?(h+|m+)\]?:[ms:.0]+( ?AM/PM)?(;@)?", re.IGNORECASE)
+_FIRST_NUMBERS = 40  # of each run, whose format is kept
+# Each change of format down a column costs calls. Past this many, only times and money go on.
+_MOST_FORMAT_RUNS = 20
+
+Runs = list[tuple[list[int], str]]  # rows of one column that share a number format
 
 
 def read_values(dialect: Dialect, sheet: Worksheet, area: Area) -> Grid:
@@ -39,19 +40,22 @@ def read_grid(dialect: Dialect, sheet: Worksheet, area: Area) -> Grid:
     if not grid.rows:
         return grid
     area = area._replace(bottom=grid.rows[-1])
-    formats = _formats(sheet, grid)
+    runs = {column: _format_runs(sheet, grid, column) for column in grid.columns}
     times = {
-        column: _with_times(dialect, sheet, grid, column)
-        for (_, column), code in formats.items()
-        if _is_time(code)
+        column: _with_times(dialect, sheet, grid, column, rows)
+        for column, each in runs.items()
+        if (rows := [row for run, code in each if is_time(code) for row in run])
     }
     return Grid(
         grid.rows,
         {**grid.columns, **times},
         hidden_rows=_hidden_rows(dialect, sheet, area, grid),
         merges=_merges(sheet, area, grid),
-        formats=formats,
+        formats=_formats(runs),
         summaries=_summaries(dialect, sheet, area),
+        hidden_columns=frozenset(
+            column for column in grid.columns if sheet.range(address(1, column)).column_width == 0
+        ),
     )
 
 
@@ -73,41 +77,43 @@ def _is_empty(cell: Cell) -> bool:
     return cell is None or cell == ""
 
 
-def _is_time(code: str) -> bool:
-    return _TIME_FORMAT.fullmatch(code.replace("\\", "")) is not None
-
-
-def _number_rows(grid: Grid, column: int) -> Iterator[int]:
+def _format_runs(sheet: Worksheet, grid: Grid, column: int) -> Runs:
+    """Halve the column's numbers until each part has one format."""
     cells = zip(grid.rows, grid.columns[column], strict=True)
-    return (row for row, cell in cells if isinstance(cell, float | datetime))
+    numbers = [row for row, cell in cells if isinstance(cell, float | datetime)]
+    runs: Runs = []
+    waiting = [numbers] if numbers else []
+    while waiting:
+        rows = waiting.pop()
+        code = sheet.range(str(Area(rows[0], column, rows[-1], column))).number_format
+        if code is None and len(rows) > 1:  # None is a mixture
+            waiting += rows[len(rows) // 2 :], rows[: len(rows) // 2]
+            continue
+        runs.append((rows, str(code)))
+        if len(runs) == _MOST_FORMAT_RUNS:
+            codes = [code for _, code in runs]
+            if not (several_currencies(codes) or any(map(is_time, codes))):
+                break
+    return runs
 
 
-def _formats(sheet: Worksheet, grid: Grid) -> dict[Position, str]:
+def _formats(runs: Mapping[int, Runs]) -> dict[Position, str]:
     formats = {}
-    for column in grid.columns:
-        if rows := list(islice(_number_rows(grid, column), _FIRST_NUMBERS)):
-            row = rows[len(rows) // 2]
-            formats[row, column] = str(sheet.range(address(row, column)).number_format)
+    for column, each in runs.items():
+        most = None if several_currencies(code for _, code in each) else _FIRST_NUMBERS
+        formats.update({(row, column): code for rows, code in each for row in rows[:most]})
     return formats
 
 
-def _with_times(dialect: Dialect, sheet: Worksheet, grid: Grid, column: int) -> Sequence[Cell]:
+def _with_times(
+    dialect: Dialect, sheet: Worksheet, grid: Grid, column: int, rows: list[int]
+) -> Sequence[Cell]:
     """Excel hands over a time as a share of a day, or as a date. A file gives it as a time."""
-    cells, rows = list(grid.columns[column]), list(_number_rows(grid, column))
-    area = Area(rows[0], column, rows[-1], column)
+    cells, area = list(grid.columns[column]), Area(rows[0], column, rows[-1], column)
     serials = [row[0] for part in blocks(area) for row in dialect.serials(sheet.range(str(part)))]
-    # One column can serve two tables, and only one of them hold times.
-    for row in _rows_of_times(sheet, column, rows):
+    for row in rows:
         cells[row - grid.rows[0]] = timedelta(days=serials[row - area.top])
     return cells
-
-
-def _rows_of_times(sheet: Worksheet, column: int, rows: list[int]) -> list[int]:
-    code = sheet.range(str(Area(rows[0], column, rows[-1], column))).number_format
-    if code is not None or len(rows) == 1:  # None is a mixture
-        return rows if _is_time(str(code)) else []
-    half = len(rows) // 2
-    return _rows_of_times(sheet, column, rows[:half]) + _rows_of_times(sheet, column, rows[half:])
 
 
 def _hidden_rows(

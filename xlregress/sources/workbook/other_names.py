@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from xlregress.sources.addresses import Area, parse_area
 from xlregress.sources.source import NamedRange
-from xlregress.sources.workbook.outlines import xls_records
+from xlregress.sources.workbook.outlines import is_excel_97, xls_records
 
 _XLS_NAME, _XLS_SHEET_LINKS, _XLS_BUILT_IN = 0x18, 0x17, 0x20
 _AREA_ON_A_SHEET = (0x3B, 0x5B, 0x7B)  # the formula token for Sheet!A1:B2
@@ -19,8 +19,7 @@ _ODS_ADDRESS = re.compile(r"\$?(?:'(.+?)'|([^.']+))\.([$\w]+):.*\.([$\w]+)")
 def xls_names(stream: bytes, sheets: Sequence[str]) -> Iterator[NamedRange]:
     records = list(xls_records(stream, 0))
     links = next((at + 2 for kind, at in records if kind == _XLS_SHEET_LINKS), None)
-    is_excel_97 = stream[4:6] == b"\x00\x06"
-    for at in (at for kind, at in records if kind == _XLS_NAME and is_excel_97):
+    for at in (at for kind, at in records if kind == _XLS_NAME and is_excel_97(stream)):
         flags, length, size = struct.unpack_from("<HxBH", stream, at)
         is_wide = stream[at + 14] & 1
         end = at + 15 + length * (1 + is_wide)

@@ -27,8 +27,7 @@ from xlregress.sources.workbook.outlines import (
     ods_outlines,
     xls_outlines,
     xls_stream,
-    xlsb_outline,
-    xlsb_parts,
+    xlsb_outlines,
 )
 from xlregress.sources.workbook.package import Package
 from xlregress.sources.workbook.parts import ROOT
@@ -104,9 +103,7 @@ class WorkbookFile:
         if "encrypted-package" in archive:
             raise PasswordError
         if main.endswith(".bin"):
-            parts = xlsb_parts(archive, main)
-            outlines = [xlsb_outline(archive.read(part) if part else b"") for part in parts]
-            return self._open_other(content, outlines), []
+            return self._open_other(content, xlsb_outlines(archive, main)), []
         package = Package(archive, main)
         self._xlsx = XlsxSheets(package, content)
         return package.worksheets(), package.named_ranges()
@@ -133,9 +130,17 @@ class WorkbookFile:
 
     def _other_sheet(self, sheet: str) -> Grid:
         names = self._book.sheet_names
-        is_known = len(names) == len(self._outlines)
-        hidden = frozenset(self._outlines[names.index(sheet)].hidden_rows) if is_known else None
-        return replace(cells_of(self._book, sheet), hidden_rows=hidden)
+        if len(names) != len(self._outlines):
+            return replace(cells_of(self._book, sheet), hidden_rows=None)
+        outline = self._outlines[names.index(sheet)]
+        cells = cells_of(self._book, sheet, with_merges=outline.merges is None)
+        return replace(
+            cells,
+            hidden_rows=frozenset(outline.hidden_rows),
+            hidden_columns=frozenset(outline.hidden_columns),
+            merges=outline.merges or cells.merges,
+            formats=outline.formats(),
+        )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -12,12 +12,14 @@ from xlregress.errors import DataError
 from xlregress.sources.addresses import LAST_COLUMN, Area, column_number, letters, parse_area
 from xlregress.sources.bulk import check_size
 from xlregress.sources.formulas import summarises
+from xlregress.sources.number_formats import currency_in, several_currencies
 from xlregress.sources.source import Position
 
 _SHEET_DATA = re.compile(rb"<(\w+:)?sheetData[ >/]")
 _CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d+)""")
 _ROW_NUMBER = re.compile(rb""" r=["'][A-Z]*(\d+)""")
 _HIDDEN = re.compile(rb"""hidden=["'](?:1|true)""")
+_COLUMN_SPAN = re.compile(rb"""\s(min|max)=["'](\d+)""")
 _STYLE = re.compile(rb'\ss="(\d+)"')
 _SHARED_INDEX = re.compile(rb'si="(\d+)"')
 _NUMBERED_ROW = re.compile(rb'<(\w+:|)row r="(\d+)"')
@@ -123,19 +125,36 @@ class SheetXml:
         )
         return frozenset(int(number[1]) for number in numbers if number)
 
+    def hidden_columns(self) -> frozenset[int]:
+        hidden: set[int] = set()
+        for tag in re.compile(self._tag(rb"<~col [^>]*>")).findall(self.xml, 0, self._start):
+            span = {name: int(number) for name, number in _COLUMN_SPAN.findall(tag)}
+            if _HIDDEN.search(tag) and len(span) == 2:
+                hidden.update(range(span[b"min"], min(span[b"max"], LAST_COLUMN) + 1))
+        return frozenset(hidden)
+
     def merges(self) -> list[Area]:
         pattern = re.compile(rb'mergeCell ref="([A-Z0-9:]+)"')
         areas = (parse_area(ref.decode()) for ref in pattern.findall(self.xml, self._end))
         return [area for area in areas if area]
 
     def formats(self, by_style: Mapping[int, str]) -> dict[Position, str]:
-        """The number formats in the first rows."""
+        """The number formats in the first rows and, if there are several, every currency."""
         if not by_style:
             return {}
         cells = re.compile(self._tag(rb"<~c [^>]*[^/]>"))
+        tags = cells.findall(self.xml, self._start, self._start + _BYTES_WITH_FORMATS)
+        if several_currencies(by_style.values()):
+            money = {style: code for style, code in by_style.items() if currency_in(code)}
+            used = {s: c for s, c in money.items() if b' s="%d"' % s in self.xml}
+            if several_currencies(used.values()):
+                styles = b"|".join(b"%d" % style for style in used)
+                tags += re.findall(
+                    self._tag(rb'<~c [^>]*?\bs="(?:%b)"[^>]*(?<!/)>' % styles), self.xml
+                )
         return {
             at: by_style[int(style[1])]
-            for tag in cells.findall(self.xml, self._start, self._start + _BYTES_WITH_FORMATS)
+            for tag in tags
             if (style := _STYLE.search(tag))
             and int(style[1]) in by_style
             and (at := _position(tag))

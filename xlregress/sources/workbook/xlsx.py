@@ -52,6 +52,7 @@ class XlsxSheets:
         grid = replace(
             cells,
             hidden_rows=xml.hidden_rows(),
+            hidden_columns=xml.hidden_columns(),
             merges=xml.merges(),
             formats=xml.formats(package.formats),
             summaries=xml.summaries(),

@@ -7,7 +7,7 @@ import numpy as np
 
 from xlregress.checks.card import Card, NewCases, review
 from xlregress.checks.divergence import with_divergence
-from xlregress.data.dataset import Dataset, Excluded, Ledger
+from xlregress.data.dataset import Dataset, Excluded, Ledger, ModelColumns
 from xlregress.data.prepare.warnings import rows_lost_finding
 from xlregress.errors import DataError
 from xlregress.finding import Finding
@@ -40,6 +40,7 @@ class Analysis:
     new: NewCases
     card: Card
     descent: Descent | None
+    rivals: list[Problem]
     candidates: list[ComparedModel]
     inverses: list[Inverse]
 
@@ -195,7 +196,7 @@ def problem_of(dataset: Dataset, spec: Spec) -> Problem:
         target=formula.target,
         terms=formula.terms,
         variables=dataset.variables,
-        intercept=spec.intercept,
+        intercept=formula.intercept,
         reference=formula.reference,
         weights=dataset.weights,
         weighting=formula.weights,
@@ -206,12 +207,21 @@ def problem_of(dataset: Dataset, spec: Spec) -> Problem:
     )
 
 
+def _rival_problem(dataset: Dataset, spec: Spec, rival: ModelColumns) -> Problem:
+    """Its standard errors are never shown, so it needs no robust ones."""
+    spelled = {name: dataset.formula.reference[name] for name in rival.formula.reference}
+    formula = replace(rival.formula, reference=spelled, cluster=None)
+    own = replace(dataset, formula=formula, variables=rival.variables, weights=rival.weights)
+    return replace(problem_of(own, spec), robust=None)
+
+
 def _analyse(
     dataset: Dataset, spec: Spec, group: str | None, fitted: Indexes, to_predict: Indexes
 ) -> Analysis:
     formula, family = dataset.formula, _family_of(dataset)
     fit = family.fit(problem_of(dataset, spec).take(fitted))
-    candidates = compare(family, fit, formula.compared)
+    rivals = [_rival_problem(dataset, spec, each).take(fitted) for each in dataset.rivals]
+    candidates = compare(family, fit, rivals)
     descent = None
     if spec.solver == "gradient-descent":
         descent = descend(fit, spec.learning_rate, spec.iterations, spec.scaling)
@@ -229,7 +239,18 @@ def _analyse(
         found for y in spec.inverse for found in invert(fit.predictor, fit.problem.predictors, y)
     ]
     return Analysis(
-        group, fitted, to_predict, cases, family, fit, new, card, descent, candidates, inverses
+        group,
+        fitted,
+        to_predict,
+        cases,
+        family,
+        fit,
+        new,
+        card,
+        descent,
+        rivals,
+        candidates,
+        inverses,
     )
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
+
+from msgspec import structs
 
 from xlregress.errors import DataError
 from xlregress.remedy import Remedy
-from xlregress.spec import Spec
+from xlregress.spec import Rival, Spec
 from xlregress.terms import Factor, Headers, Term, distinct
 
 
@@ -26,12 +28,13 @@ class Weighting:
 class Formula:
     target: Factor
     terms: tuple[Term, ...]  # empty until the usable columns are chosen, where none were named
-    compared: tuple[tuple[Term, ...], ...]
     categorical: frozenset[str]
     reference: Mapping[str, str]
     weights: Weighting | None
     cluster: str | None
     by: str | None
+    intercept: bool
+    compared: tuple["Formula", ...] = ()
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -40,7 +43,7 @@ class Formula:
     @property
     def all_terms(self) -> tuple[Term, ...]:
         """The model's terms and those of the models it is compared with."""
-        return distinct(chain(self.terms, *self.compared))
+        return distinct(chain(self.terms, *(each.terms for each in self.compared)))
 
     @property
     def auxiliary(self) -> tuple[str, ...]:
@@ -52,7 +55,7 @@ class Formula:
     def columns(self) -> tuple[str, ...]:
         """Every column that a run reads, the target first."""
         names = (self.target.column, *columns_of(self.all_terms), *self.auxiliary)
-        return tuple(dict.fromkeys(names))
+        return tuple(dict.fromkeys(chain(names, *(each.columns for each in self.compared))))
 
 
 def columns_of(terms: Iterable[Term]) -> tuple[str, ...]:
@@ -64,13 +67,14 @@ def parse_formula(spec: Spec, headers: Headers) -> Formula:
     formula = Formula(
         target=_target(spec.y, headers),
         terms=distinct(term for text in spec.x for term in headers.terms(text)),
-        compared=tuple(headers.terms(text) for text in spec.compare),
         categorical=frozenset(map(headers.column, spec.categorical)),
         reference={headers.column(name): level for name, level in spec.reference.items()},
         weights=_weighting(spec.weights, headers) if spec.weights else None,
         cluster=headers.column(spec.cluster) if spec.cluster else None,
         by=headers.column(spec.by) if spec.by else None,
+        intercept=spec.intercept,
     )
+    formula = replace(formula, compared=tuple(_rival(r, formula, headers) for r in spec.compare))
     predictors = columns_of(formula.all_terms)
     if formula.target.column in predictors:
         raise DataError(
@@ -81,6 +85,22 @@ def parse_formula(spec: Spec, headers: Headers) -> Formula:
             f'"{formula.by}" has one value within each group, so it cannot both ',
             Remedy("split the groups", "by"),
             " and be part of the model.",
+        )
+    return formula
+
+
+def _rival(rival: str | Rival, main: Formula, headers: Headers) -> Formula:
+    """A text gives only other terms. The rest is then the main model's."""
+    if isinstance(rival, str):
+        return replace(main, terms=headers.terms(rival))
+    formula = parse_formula(Spec(**structs.asdict(rival)), headers)
+    if not formula.terms:
+        raise DataError(Remedy("A compared model", "compare"), " needs at least one predictor.")
+    if formula.target.column != main.target.column:
+        raise DataError(
+            Remedy("A compared model", "compare"),
+            f' predicts "{formula.target.column}", but this one predicts "{main.target.column}". '
+            "Only models of one column, or of its log, can be compared.",
         )
     return formula
 

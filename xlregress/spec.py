@@ -31,6 +31,16 @@ class About(NamedTuple):
     metavar: str | None = None
 
 
+class Rival(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A model to compare that has settings of its own, and takes none of these from the Spec."""
+
+    y: str  # the same column, or its log
+    x: tuple[str, ...]
+    categorical: tuple[str, ...] = ()
+    intercept: bool = True
+    weights: str | None = None
+
+
 class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What to fit. It holds no code, path or recipient, so it can travel inside a workbook.
 
@@ -86,7 +96,7 @@ class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
         str | None, About("Fit each group separately", "Fit each group on its own.", "COLUMN")
     ] = None
     compare: Annotated[
-        tuple[str, ...],
+        tuple[str | Rival, ...],
         About("Compare models", "Another model to fit to the same rows.", '"TERM + TERM"'),
     ] = ()
     inverse: Annotated[

@@ -73,7 +73,8 @@ def test_a_model_built_on_a_file_matches_the_command_line(visit, example):
         *("--predict", "District=Harbour,Floor area=110.5,Age=25,Garage=No", "--confidence", 0.9),
     )
     model = exported_model(panel)
-    assert (model["compare"], model["toolpak"]) == ([terms], True)
+    assert model["compare"] == [{"y": "log(Price)", "x": terms.split(" + ")}]
+    assert model["toolpak"]
 
 
 def test_seasons_by_group_export_a_job_that_runs(visit, example, tmp_path):
@@ -227,7 +228,7 @@ def test_odd_headers_work_in_every_control_and_stay_text(visit, tmp_path):
         "predict": [{markup: "<b>x</b>", signs: 5.0, proto: "1"}],
         "weights": signs,
         "confidence": 0.95,
-        "compare": [f"{markup} + {curve} + {proto}"],
+        "compare": [{"y": target, "x": [markup, curve, proto], "categorical": [proto]}],
     }
 
 

@@ -298,3 +298,45 @@ def test_escape_does_not_dismiss_the_notice_that_the_panel_has_closed(panel):
     for _ in range(3):
         panel.page.keyboard.press("Escape")
     assert panel.page.get_by_role("alertdialog").is_visible()
+
+
+def misses_compared(panel):
+    rows = panel.page.get_by_role("group", name="Models compared").locator("tr").all()
+    headings, *lines = (row.locator("th, td").all_text_contents() for row in rows)
+    return [line[headings.index("Out-of-sample RMSE")] for line in lines]
+
+
+def test_a_kept_model_keeps_all_its_settings_and_is_named_when_it_is_better(visit, tmp_path):
+    noise = np.random.default_rng(2).normal(0, 0.05, 40)
+    rows = [[at % 4 + 1, at / 4 + 1, np.exp(at / 20 + at % 2 + noise[at])] for at in range(40)]
+    panel = visit(FileHost(save_rows(tmp_path / "pay.xlsx", [["Grade", "Years", "Pay"], *rows])))
+    panel.choose("Shape of Grade", "Categories")
+    panel.tick("Use its log, so that effects are in percent")
+    panel.unfold("Compare models")
+    panel.click("Keep this model to compare")
+    kept, _ = map(float, misses_compared(panel))
+    panel.choose("Shape of Grade", "Straight line")
+    panel.tick("Use its log, so that effects are in percent", False)
+    panel.unfold("Intercept, ToolPak")
+    panel.page.locator("#intercept").uncheck()
+    panel.unfold("Weights and uncertainty")
+    panel.choose("Weights", "Years")
+    now, still = map(float, misses_compared(panel))
+    assert now > 5 * kept == pytest.approx(5 * still, rel=0.01)
+    name = "Grade + Years (predicting log(Pay), Grade as categories, with an intercept, unweighted)"
+    assert f"{name} predicts better" in panel.text("#result")
+
+
+def test_a_kept_model_waits_for_its_own_target_and_follows_a_new_name(panel, path):
+    panel.unfold("Compare models")
+    panel.click("Keep this model to compare")
+    misses = misses_compared(panel)
+    panel.choose("Column to predict", "Spend")
+    assert panel.text(".equation").startswith("Spend =")
+    assert "Not compared until" in panel.text("#compare")
+    panel.click("Undo")
+    save_rows(path, with_headers("Region", "Ads", "Sales"))
+    panel.click("Read again")
+    assert "Kept model 1 no longer fits the table" in panel.text("#result")
+    panel.click('Use "Ads" in its place')
+    assert misses_compared(panel) == misses

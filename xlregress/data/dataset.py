@@ -70,6 +70,15 @@ class Cases:
 
 
 @dataclass(frozen=True, eq=False)
+class ModelColumns:
+    """The columns as one model reads them: another may take the same numbers as categories."""
+
+    formula: Formula
+    variables: Variables
+    weights: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Every array runs over the table's body rows; `fitted` and `to_predict` index into them."""
 
@@ -89,4 +98,5 @@ class Dataset:
     people: Callable[[], Indexes | None]
     # By column, where known: whether 1,234 has a decimal comma, or 03/04 has the month first.
     reads_second: Mapping[str, bool | None] = field(default_factory=dict)
+    rivals: tuple[ModelColumns, ...] = ()  # one for each of formula.compared
     doubts: tuple[Doubt, ...] = ()  # those that the Spec does not answer

@@ -1,7 +1,9 @@
 """Several models side by side on the same rows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +12,11 @@ from xlregress.model.distributions import f_tail
 from xlregress.model.family import Family
 from xlregress.model.fit import Fit
 from xlregress.model.inference import FitStatistics, FTest
+from xlregress.model.problem import Problem
 from xlregress.model.validation import OutOfSample, out_of_sample
-from xlregress.terms import Term, sum_name
+from xlregress.terms import sum_name
+
+_KINDS = {"category": "categories", "number": "numbers", "date": "dates"}
 
 
 @dataclass(frozen=True)
@@ -23,30 +28,65 @@ class ComparedModel:
     nested: FTest | None  # against the main model, where one contains the other
 
 
-def compare(family: Family, main: Fit, rivals: Sequence[tuple[Term, ...]]) -> list[ComparedModel]:
-    """The main model first. Empty where there are no rivals."""
+def compare(family: Family, main: Fit, rivals: Sequence[Problem]) -> list[ComparedModel]:
+    """The main model first. Empty where there are no rivals.
+
+    Across other targets or weights only the error out of sample compares, so the rest is blank.
+    """
     if not rivals:
         return []
-    fits = [main, *(_fit_rival(family, main, terms) for terms in rivals)]
+    fits = [main, *(_fit_rival(family, main, rival) for rival in rivals)]
     # Errors compare only if all models face the same test.
     date = next((fit.problem.date for fit in fits if fit.problem.date), None)
+    alike = [_scale(rival) == _scale(main.problem) for rival in rivals]
     return [
         ComparedModel(
-            sum_name(fit.problem.terms),
+            _name(fit.problem, main.problem),
             fit.rank,
-            family.statistics(fit),
+            _statistics(family, fit, main, is_alike),
             out_of_sample(fit, date),
-            _nested_test(main, fit),
+            _nested_test(main, fit) if is_alike else None,
         )
-        for fit in fits
+        for fit, is_alike in zip(fits, [any(alike), *alike], strict=True)
     ]
 
 
-def _fit_rival(family: Family, main: Fit, terms: tuple[Term, ...]) -> Fit:
+def _scale(problem: Problem) -> tuple[object, ...]:
+    return problem.target, problem.weighting
+
+
+def _statistics(family: Family, fit: Fit, main: Fit, is_alike: bool) -> FitStatistics:
+    # Without an intercept, a share is measured from zero and not from the average.
+    other_base = fit.problem.intercept != main.problem.intercept
+    blank: dict[str, Any] = {
+        measure.key: math.nan
+        for measure in family.measures
+        if not is_alike or (other_base and measure.kind == "share")
+    }
+    return replace(family.statistics(fit), **blank)
+
+
+def _name(problem: Problem, main: Problem) -> str:
+    """Its terms, and each setting in which it differs from the main model."""
+    others = []
+    if problem.target != main.target:
+        others.append(f"predicting {problem.target}")
+    for each in problem.predictors:
+        if each.kind != main.variables[each.name].kind:
+            others.append(f"{each.name} as {_KINDS[each.kind]}")
+    if problem.intercept != main.intercept:
+        others.append("with an intercept" if problem.intercept else "no intercept")
+    if problem.weighting != main.weighting:
+        others.append(f"weighted by {problem.weighting}" if problem.weighting else "unweighted")
+    terms = sum_name(problem.terms)
+    return f"{terms} ({', '.join(others)})" if others else terms
+
+
+def _fit_rival(family: Family, main: Fit, rival: Problem) -> Fit:
     try:
-        return family.fit(replace(main.problem, terms=terms))
+        return family.fit(rival)
     except DataError as error:
-        start = f'The compared model "{sum_name(terms)}" cannot be fitted. '
+        start = f'The compared model "{_name(rival, main.problem)}" cannot be fitted. '
         raise DataError(start, *error.message) from None
 
 

@@ -5,8 +5,8 @@ import { changed, predictorNames, state } from "./state.js";
 
 const LISTS = {
   interactions: { noun: "interaction", button: "add-interaction", fields: pair, fresh: freshPair },
-  terms: { noun: "term", button: "add-term", fields: typed("terms", "Term"), fresh: () => "" },
-  compare: { noun: "model", button: "add-compare", fields: typed("compare", "Kept model") },
+  terms: { noun: "term", button: "add-term", fields: typedTerm, fresh: () => "" },
+  compare: { noun: "model", button: "add-compare", fields: keptModel },
   inverse: { noun: "value", button: "add-inverse", fields: readBack, fresh: () => null },
   cases: { noun: "case", button: "add-case", fields: newCase },
 };
@@ -82,15 +82,29 @@ function pair(at) {
     return element("label", { className: "grow" }, words, select);
   });
   if (!idle.length) return fields;
-  return [...fields, element("p", { className: "small whole" }, `Not in the model until ${idle[0]} is a predictor again.`)];
+  return [...fields, idleNote(`Not in the model until ${idle[0]} is a predictor again.`)];
 }
 
-function typed(key, words) {
-  return (at) => {
-    const input = element("input", { spellcheck: false, placeholder: "a:b:c, log(a):b or poly(a, 5)" });
-    return [element("label", { className: "grow" }, `${words} ${at + 1}`, holding(input, () => state.choices[key], at))];
-  };
+function typedTerm(at) {
+  const input = element("input", { spellcheck: false, placeholder: "a:b:c, log(a):b or poly(a, 5)" });
+  return [element("label", { className: "grow" }, `Term ${at + 1}`, holding(input, () => state.choices.terms, at))];
 }
+
+function keptModel(at) {
+  const { rival, target, by } = state.choices.compare[at];
+  const settings = [
+    `${rival.y} from ${rival.x.join(" + ")}`,
+    rival.categorical && `${rival.categorical.join(", ")} as categories`,
+    rival.intercept === false && "no intercept",
+    rival.weights && `weighted by ${rival.weights}`,
+    by && `by ${by}`,
+  ];
+  const words = element("p", { className: "grow" }, element("strong", {}, `Kept model ${at + 1}: `), settings.filter(Boolean).join("; "));
+  if (target === state.choices.target && by === (state.choices.options.by ?? null)) return [words];
+  return [words, idleNote("Not compared until the column to predict and the groups are as they were.")];
+}
+
+const idleNote = (text) => element("p", { className: "small whole" }, text);
 
 function readBack(at) {
   const { picks, target } = state.choices;

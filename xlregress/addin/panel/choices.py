@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, structs
 
 from xlregress.data.columns.typed import Detected
 from xlregress.options import OPTIONS
-from xlregress.spec import Robust
+from xlregress.spec import Rival, Robust
 from xlregress.terms import SEASONS, Factor, Function
 
 # One way in which a column enters the model.
@@ -44,6 +44,14 @@ class Pick(Struct, kw_only=True):
         return sum(form in ("category", *SEASONS) for form in self.forms) == 1
 
 
+class KeptModel(Struct, kw_only=True):
+    """It sits out while the panel predicts another column, or splits the rows another way."""
+
+    rival: Rival
+    target: str
+    by: str | None
+
+
 class Found(Struct, frozen=True, kw_only=True):
     """The table that the choices were made for, so that it can be found again."""
 
@@ -75,7 +83,7 @@ class Choices(Struct, kw_only=True):
     weights_power: Literal[1, -1, -2] = 1
     errors: Robust | Literal["cluster"] | None = None
     cluster: str | None = None
-    compare: list[str] = []
+    compare: list[KeptModel] = []
     cases: Annotated[int, Meta(ge=0, le=10_000)] = 0
     inverse: list[float | None] = []
     # Every other option of Spec, just as Spec takes it. Those at their default are left out.

@@ -6,9 +6,10 @@ from difflib import SequenceMatcher
 
 from msgspec import structs
 
-from xlregress.addin.panel.choices import COLUMN_OPTIONS, Choices, Pick
+from xlregress.addin.panel.choices import COLUMN_OPTIONS, Choices, KeptModel, Pick
 from xlregress.data.prepare.profile import ColumnProfile
 from xlregress.errors import DataError
+from xlregress.formula import Weighting
 from xlregress.terms import Headers, term_name
 
 
@@ -103,6 +104,18 @@ def in_place_of(choices: Choices, gone: Pick, heir: Pick) -> Choices:
         moved = [tuple(replace(f, column=renamed(f.column)) for f in term) for term in terms]
         return text if moved == list(terms) else " + ".join(map(term_name, moved))
 
+    def in_model(kept: KeptModel) -> KeptModel:
+        rival = kept.rival
+        weights = {str(Weighting(gone.name, n)): str(Weighting(heir.name, n)) for n in (1, -1, -2)}
+        rival = structs.replace(
+            rival,
+            y=in_terms(rival.y),
+            x=tuple(map(in_terms, rival.x)),
+            categorical=tuple(map(renamed, rival.categorical)),
+            weights=rival.weights and weights.get(rival.weights, rival.weights),
+        )
+        return KeptModel(rival=rival, target=renamed(kept.target), by=kept.by and renamed(kept.by))
+
     alike = gone if gone.detected == heir.detected else heir
     taken = structs.replace(alike, name=heir.name, ticked=gone.ticked, successor="")
     options = {
@@ -115,7 +128,7 @@ def in_place_of(choices: Choices, gone: Pick, heir: Pick) -> Choices:
         target=renamed(choices.target),
         interactions=[(renamed(one), renamed(other)) for one, other in choices.interactions],
         terms=[in_terms(text) for text in choices.terms],
-        compare=[in_terms(text) for text in choices.compare],
+        compare=list(map(in_model, choices.compare)),
         weights=choices.weights and renamed(choices.weights),
         cluster=choices.cluster and renamed(choices.cluster),
         options=options,

@@ -10,13 +10,13 @@ from msgspec import Meta, Struct, field, structs
 
 from xlregress.addin.host import Host
 from xlregress.addin.panel.advice import Adviser
-from xlregress.addin.panel.choices import Choices, Found
+from xlregress.addin.panel.choices import Choices, Found, KeptModel
 from xlregress.addin.panel.columns import default_target, fitted_to, lacking
 from xlregress.addin.panel.place import Places, found_at, is_one_cell, located, places_in
 from xlregress.addin.panel.preview import Preview, failed_preview, preview_of
 from xlregress.addin.panel.shelf import Shelf
 from xlregress.addin.panel.sketch import Sketch, profiles_of, sketch_of
-from xlregress.addin.panel.specs import model_spec, terms_of, written
+from xlregress.addin.panel.specs import kept_model, model_spec
 from xlregress.api import Result, run_on
 from xlregress.batch.jobfile import job_text
 from xlregress.data.tables.table import DataTable
@@ -45,7 +45,7 @@ class Answer(Struct, omit_defaults=True):
     news: list[str] = []  # what has changed in the workbook
     done: str = ""
     failure: str = ""  # of a button; a model that cannot be fitted says so in its preview
-    model: str = ""
+    model: KeptModel | None = None
     job: tuple[str, str] | None = None  # a file's name and text
 
 
@@ -182,9 +182,9 @@ class Session:
         answer.preview = preview_of(result, Adviser(self._choices, table.headers), self._width)
         answer.done = self._host.write(result)
 
-    def _name_model(self, answer: Answer) -> None:
-        headers = self._table(answer).headers
-        answer.model = written(terms_of(self._choices, headers), headers)
+    def _keep_model(self, answer: Answer) -> None:
+        table = self._table(answer)
+        answer.model = kept_model(self._choices, table)
 
     def _export(self, answer: Answer) -> None:
         result = self._fit(answer)
@@ -221,6 +221,6 @@ ACTIONS: dict[str, Callable[[Session, Answer], None]] = {
     "sketch": Session._show,
     "preview": Session._preview,
     "write": Session._write,
-    "model": Session._name_model,
+    "model": Session._keep_model,
     "job": Session._export,
 }

@@ -1,18 +1,18 @@
 """From the panel's choices to the Spec that every door hands to the pipeline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from msgspec import inspect
+from msgspec import inspect, structs
 
-from xlregress.addin.panel.choices import COLUMN_OPTIONS, Choices
+from xlregress.addin.panel.choices import COLUMN_OPTIONS, Choices, KeptModel
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
 from xlregress.following import corner
 from xlregress.formula import Weighting, columns_of, parse_formula
 from xlregress.options import OPTIONS, spec_from
 from xlregress.remedy import Remedy
-from xlregress.spec import Case, Spec
+from xlregress.spec import Case, Rival, Spec
 from xlregress.terms import Factor, Headers, Term, distinct, term_name
 
 
@@ -29,30 +29,51 @@ def reading_spec(choices: Choices, table: DataTable) -> Spec:
 
 
 def model_spec(choices: Choices, table: DataTable) -> Spec:
-    _check(choices, table)
-    headers, terms = table.headers, terms_of(choices, table.headers)
-    compare = tuple(filter(str.strip, choices.compare))
-    in_model = columns_of(terms)
-    in_any = {*in_model, *columns_of(term for text in compare for term in headers.terms(text))}
-    picks = [pick for pick in choices.picks if pick.name in in_any]
-    target = Factor(choices.target, "log" if choices.log_target else None)
+    model = kept_model(choices, table)
+    in_model = columns_of(terms_of(choices, table.headers))
+    picks = [pick for pick in choices.picks if pick.name in in_model]
     return _spec(
         choices,
         table,
-        y=written([(target,)], headers),
-        x=[written([term], headers) for term in terms],
-        categorical=[
-            p.name for p in picks if "category" in p.forms and p.detected not in ("text", "code")
-        ],
+        **structs.asdict(model.rival),
         reference={p.name: p.reference for p in picks if p.reference and p.has_levels},
         confidence=_confidence(choices.confidence or 0),
         predict=_cases(choices, in_model),
-        weights=_weights(choices, headers),
         robust=None if choices.errors == "cluster" else choices.errors,
         cluster=choices.cluster if choices.errors == "cluster" else None,
-        compare=compare,
+        compare=list(_rivals(choices, model, table.headers)),
         inverse=[value for value in choices.inverse if value is not None],
     )
+
+
+def kept_model(choices: Choices, table: DataTable) -> KeptModel:
+    """All the choices that its predictions depend on."""
+    _check(choices, table)
+    headers, terms = table.headers, terms_of(choices, table.headers)
+    in_model = columns_of(terms)
+    rival = Rival(
+        y=written([(Factor(choices.target, "log" if choices.log_target else None),)], headers),
+        x=tuple(written([term], headers) for term in terms),
+        categorical=tuple(
+            p.name
+            for p in choices.picks
+            if p.name in in_model and "category" in p.forms and p.detected not in ("text", "code")
+        ),
+        intercept=choices.options.get("intercept", True),
+        weights=_weights(choices, headers),
+    )
+    return KeptModel(rival=rival, target=choices.target, by=choices.options.get("by"))
+
+
+def _rivals(choices: Choices, model: KeptModel, headers: Headers) -> Iterator[Rival]:
+    for number, kept in enumerate(choices.compare, 1):
+        if (kept.target, kept.by) == (model.target, model.by):
+            try:
+                parse_formula(Spec(**structs.asdict(kept.rival)), headers)
+            except DataError as error:
+                which = Remedy(f"Kept model {number}", "compare")
+                raise DataError(which, " no longer fits the table. ", *error.message) from None
+            yield kept.rival
 
 
 def _spec(choices: Choices, table: DataTable, **translated: Any) -> Spec:

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlregress.data.cells.readings import EMPTY
 from xlregress.data.columns.typed import TypedColumn
-from xlregress.data.dataset import Cases, Dataset, Ledger, Skipped
+from xlregress.data.dataset import Cases, Dataset, Ledger, ModelColumns, Skipped
 from xlregress.data.prepare import requirements, warnings
 from xlregress.data.prepare.cases import read_cases
 from xlregress.data.prepare.default_predictors import Labels, pick_id, pick_predictors
@@ -23,24 +23,24 @@ from xlregress.limits import MOST_GROUPS
 from xlregress.remedy import Remedy
 from xlregress.spec import Spec
 from xlregress.terms import Factor, Term
-from xlregress.variables import Floats, Mask
+from xlregress.variables import Floats, Mask, Variables
 from xlregress.wording import listed
 
 
 def prepare(table: DataTable, spec: Spec) -> Dataset:
     formula, skipped = _with_terms(table, spec, parse_formula(spec, table.headers))
-    categories = _categories(table, spec, formula)
-    columns = {name: table.column(name, spec) for name in categories}
-    variables = {name: column.variable(categories[name]) for name, column in columns.items()}
+    columns = {name: table.column(name, spec) for name in formula.columns}
+    main, *rivals = (
+        _read(table, spec, f) for f in (replace(formula, compared=()), *formula.compared)
+    )
+    variables = {name: each for model in (*rivals, main) for name, each in model.variables.items()}
+    variables = {name: variables[name] for name in columns}
+    categories = {name: each.kind == "category" for name, each in variables.items()}
     in_use = table.in_use(spec)
     to_predict = in_use & (columns[formula.target.column].sorts == EMPTY)
-    weights = _weights(columns, formula.weights) if formula.weights else None
     # A row to predict needs only the model's own predictors, and its group.
-    own = _losses(columns, categories, formula.terms, formula.by)
-    everything = chain(
-        _losses(columns, categories, [(formula.target,), *formula.all_terms], *formula.auxiliary),
-        _bad_weights(columns, formula.weights, weights),
-    )
+    own = _losses(columns, variables, formula.terms, formula.by)
+    everything = chain.from_iterable(_all_losses(columns, each) for each in (main, *rivals))
     losses = [loss.within(to_predict) for loss in own]
     losses = _merged([*losses, *(loss.within(in_use & ~to_predict) for loss in everything)])
     used = in_use & ~np.any([np.zeros_like(in_use), *(loss.cells for loss in losses)], axis=0)
@@ -71,7 +71,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         origin=table.origin,
         formula=replace(formula, reference=requirements.references(formula, variables, fitted)),
         variables=variables,
-        weights=weights,
+        weights=main.weights,
         rows=table.rows,
         id_name=id_name,
         ids=Labels(table.column(id_name, spec)) if id_name else None,
@@ -81,6 +81,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         ledger=ledger,
         people=cache(partial(people_of, table, spec, (*formula.predictors, formula.by))),
         reads_second={name: column.reads_second for name, column in columns.items()},
+        rivals=tuple(rivals),
         doubts=tuple(open_doubts(table, spec, columns.values(), fitted)),
     )
     return replace(dataset, cases=read_cases(dataset, spec.predict))
@@ -114,6 +115,14 @@ def _with_terms(table: DataTable, spec: Spec, formula: Formula) -> tuple[Formula
     return replace(formula, terms=tuple((Factor(name),) for name in chosen)), skipped
 
 
+def _read(table: DataTable, spec: Spec, formula: Formula) -> ModelColumns:
+    categories = _categories(table, spec, formula)
+    columns = {name: table.column(name, spec) for name in categories}
+    variables = {name: column.variable(categories[name]) for name, column in columns.items()}
+    weights = _weights(columns, formula.weights) if formula.weights else None
+    return ModelColumns(formula, variables, weights)
+
+
 def _categories(table: DataTable, spec: Spec, formula: Formula) -> dict[str, bool]:
     """For each column in use, whether it is read as categories. Refuses what cannot be read."""
     needs, predictors = requirements.needs(formula), columns_of(formula.all_terms)
@@ -141,16 +150,23 @@ def _categories(table: DataTable, spec: Spec, formula: Formula) -> dict[str, boo
     return found
 
 
+def _all_losses(columns: Mapping[str, TypedColumn], model: ModelColumns) -> Iterator[Loss]:
+    formula = model.formula
+    terms = [(formula.target,), *formula.terms]
+    yield from _losses(columns, model.variables, terms, *formula.auxiliary)
+    yield from _bad_weights(columns, formula.weights, model.weights)
+
+
 def _losses(
     columns: Mapping[str, TypedColumn],
-    categories: Mapping[str, bool],
+    variables: Variables,
     terms: Iterable[Term],
     *others: str | None,
 ) -> Iterator[Loss]:
     factors = dict.fromkeys(chain.from_iterable(terms))
     for name in dict.fromkeys([*(factor.column for factor in factors), *filter(None, others)]):
         column = columns[name]
-        yield from unusable(column, categories[name])
+        yield from unusable(column, variables[name].kind == "category")
         if (log := Factor(name, "log")) in factors:
             rule = f"{log} needs a number above 0"
             yield outside(column, column.numbers <= 0, "log of 0 or less", rule)

@@ -64,7 +64,7 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
     rounded = round_fit(fit, safe.people)
     problem = _stand_in_problem(safe, clock)
     tested = out_of_sample(fit, fit.problem.date)
-    rivals = compare(family, fit, view.dataset.formula.compared)
+    rivals = compare(family, fit, [each.take(safe.rows) for each in view.analysis.rivals])
     misses = [(each.out_of_sample, each.name) for each in rivals if each.out_of_sample]
     shares = importance.r_squared_shares(fit)
     ranked = sorted(shares, key=lambda term: np.nan_to_num(shares[term]))

@@ -40,6 +40,7 @@ PERIODS = Floor(2, (0.9, 0.9), 1.25)
 class SafeFit:
     fit: Fit
     people: Indexes  # of its rows, counted from 0
+    rows: Indexes  # those of the whole fit that it kept
 
 
 def safe_fit(family: Family, whole: Fit, people: Indexes, floor: Floor) -> SafeFit | None:
@@ -60,7 +61,7 @@ def safe_fit(family: Family, whole: Fit, people: Indexes, floor: Floor) -> SafeF
                 return None
             shows = _sways(fit, own, floor) | _misses_widely(fit, own)
             if not shows.any():
-                return SafeFit(fit, own)
+                return SafeFit(fit, own, kept)
         kept = kept[~shows]
     return None
 

@@ -116,7 +116,7 @@ def test_a_table_of_words_says_that_there_is_nothing_to_predict(tmp_path):
     [
         ({"confidence": 100}, "between 0 and 100"),
         ({"options": {"solver": "gradient-descent", "iterations": 0.5}}, "must be a whole number"),
-        ({"options": {"exclude": ["99"]}}, "no row 99"),
+        ({"options": {"exclude": ["99"]}}, "not the number of a row"),
         ({"inverse": [3.0]}, "Choose that predictor alone"),
         ({"terms": ["q"]}, 'no column "q"'),
         ({"cases": 1}, 'no value for "x"'),
@@ -185,3 +185,18 @@ def test_an_exported_job_finds_a_file_with_brackets_in_its_name(tmp_path):
     (tmp_path / name).write_text(text, encoding="utf-8")
     assert invoke("run", tmp_path / name).exit_code == 0
     assert any(each.name == "plan [1].regression.xlsx" for each in tmp_path.rglob("*"))
+
+
+@pytest.mark.parametrize(
+    ("remedy", "options"),
+    [
+        (("exclude", [7, 3]), {"exclude": ("3", 7)}),
+        (("missing", -999), {"missing": (-999,)}),
+        (("toolpak", True), {"toolpak": True}),
+        (("intercept", True), {"intercept": None}),
+    ],
+)
+def test_a_remedy_for_an_untranslated_option_needs_no_code_of_its_own(remedy, options):
+    choices = Choices(options={"exclude": ["3"], "intercept": False})
+    (phrase,) = Adviser(choices, Headers([], "the data")).phrases((Remedy("Do it", *remedy),))
+    assert phrase.fix == Fix(options=options)

@@ -7,6 +7,7 @@
 import { element, named, showValue, valueOf } from "./dom.js";
 import { changed, setOption, state } from "./state.js";
 
+const MOST_LISTED = 40;
 const controls = [...document.querySelectorAll("[data-spec]")];
 const lists = new Map();
 
@@ -47,16 +48,22 @@ function bindList(input) {
 
 function showList(input, items) {
   const list = lists.get(input);
-  if (list.dataset.shown === JSON.stringify(items)) return;
-  list.dataset.shown = JSON.stringify(items);
-  const chips = items.map((item) => {
-    const onclick = () => {
-      setOption(input.id, state.choices.options[input.id].filter((each) => String(each) !== String(item)));
-      input.focus();
-      changed("sketch");
-    };
-    const button = element("button", { type: "button", onclick }, `${item} ✕`);
-    return element("li", {}, named(button, `Remove ${item} from ${input.labels[0].textContent.trim()}`));
-  });
-  list.replaceChildren(...chips);
+  const rows = new Map(Object.entries(state.sketch?.listed[input.id] ?? {}));
+  // A pin begins with the number that its row had.
+  const label = (item) => rows.get(String(item)) ?? String(item).replace(/^(\d+)\/[\da-f.]{17,}$/, "row $1");
+  const chips = items.slice(0, MOST_LISTED).map((item) => [label(item), [item]]);
+  if (items.length > MOST_LISTED) chips.push([`the other ${items.length - MOST_LISTED}`, items.slice(MOST_LISTED)]);
+  if (list.dataset.shown === JSON.stringify(chips)) return;
+  list.dataset.shown = JSON.stringify(chips);
+  list.replaceChildren(...chips.map(([text, own]) => element("li", {}, chip(input, text, new Set(own)))));
+}
+
+function chip(input, text, own) {
+  function onclick() {
+    setOption(input.id, state.choices.options[input.id].filter((item) => !own.has(item)));
+    input.focus();
+    changed("sketch");
+  }
+  const button = element("button", { type: "button", title: text, onclick }, `✕ ${text}`);
+  return named(button, `Remove ${text} from ${input.labels[0].textContent.trim()}`);
 }

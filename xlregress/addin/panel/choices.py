@@ -58,6 +58,7 @@ class Found(Struct, frozen=True, kw_only=True):
     place: Place
     range: str
     first_row: int
+    size: int
     names: tuple[str, ...]
     sheets: tuple[str, ...]  # all that the workbook then had
 

@@ -59,6 +59,7 @@ def found_at(choices: Choices, table: DataTable, places: Places) -> Found:
         place=choices.place,
         range=table.origin.range,
         first_row=int(table.rows[0]),
+        size=len(table.rows),
         names=tuple(table.names),
         sheets=tuple(places.sheets),
     )
@@ -89,7 +90,7 @@ def _followed(choices: Choices, found: Found, source: Source) -> tuple[Choices, 
     if asked.range is None:
         return choices, _by_headers(choices, found, source) or there or find_table(source, asked)
     with suppress(DataError):
-        if whole := _by_headers(choices, found, source):
+        if (whole := _by_headers(choices, found, source)) and not whole.across:
             shift = int(whole.rows[0]) - found.first_row
             areas = (
                 area._replace(top=max(area.top + shift, 1), bottom=area.bottom + shift)

@@ -14,6 +14,7 @@ from xlregress.addin.panel.choices import Choices, Found, KeptModel
 from xlregress.addin.panel.columns import default_target, fitted_to, lacking
 from xlregress.addin.panel.place import Places, found_at, is_one_cell, located, places_in
 from xlregress.addin.panel.preview import Preview, failed_preview, preview_of
+from xlregress.addin.panel.rows import pinned, row_labels
 from xlregress.addin.panel.shelf import Shelf
 from xlregress.addin.panel.sketch import Sketch, profiles_of, sketch_of
 from xlregress.addin.panel.specs import kept_model, model_spec
@@ -135,18 +136,18 @@ class Session:
         else:
             self._choices = self._shelf.carried_to(now, choices)
             answer.news = list(_news(asked, self._choices, table))
-        self._describe(table, answer)
+        self._describe(table, answer, None if asked.has_moved else asked.found)
         return table
 
-    def _describe(self, table: DataTable, answer: Answer) -> None:
-        choices = self._choices
+    def _describe(self, table: DataTable, answer: Answer, before: Found | None = None) -> None:
+        choices = pinned(self._choices, table, before)
         if not (choices.picks and choices.target):
             target = table.headers.find(choices.target)
             target = target or default_target(profiles_of(table, choices))
             choices = structs.replace(choices, target=target)
         profiles = profiles_of(table, choices)
         answer.choices = self._choices = fitted_to(choices, profiles)
-        answer.sketch = sketch_of(table, profiles)
+        answer.sketch = sketch_of(table, profiles, row_labels(choices, table))
 
     def _show(self, answer: Answer) -> None:
         table = self._table(answer)

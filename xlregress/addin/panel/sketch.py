@@ -3,6 +3,7 @@
 from msgspec import Struct, structs
 
 from xlregress.addin.panel.choices import Choices
+from xlregress.addin.panel.rows import RowLabels
 from xlregress.addin.panel.specs import is_all_hidden, reading_spec
 from xlregress.data.prepare.profile import ColumnProfile, profile
 from xlregress.data.tables.table import DataTable
@@ -40,6 +41,7 @@ class Sketch(Struct, kw_only=True):
     hidden: str  # empty where no row is hidden
     columns: list[ColumnSketch]
     seasons: dict[str, tuple[str, ...]]
+    listed: RowLabels
 
 
 def profiles_of(table: DataTable, choices: Choices) -> list[ColumnProfile]:
@@ -62,13 +64,14 @@ def profiles_of(table: DataTable, choices: Choices) -> list[ColumnProfile]:
         return profiles(structs.replace(choices, options={}))
 
 
-def sketch_of(table: DataTable, profiles: list[ColumnProfile]) -> Sketch:
+def sketch_of(table: DataTable, profiles: list[ColumnProfile], labels: RowLabels) -> Sketch:
     rows, hidden = int(table.is_case.sum()), table.hidden_count
     return Sketch(
         range=table.origin.range,
         size=f"{counted(rows, 'row')}, {counted(len(profiles), 'column')}",
         hidden=f"{hidden:,} of {counted(rows, 'row')} hidden or filtered out" if hidden else "",
         columns=[_column(each) for each in profiles],
+        listed=labels,
         seasons=dict(SEASON_NAMES),
     )
 

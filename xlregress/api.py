@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -11,32 +11,40 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from xlregress.analysis import Analysis, Study, study
+from xlregress.changes import Changes, compare
 from xlregress.data.dataset import Dataset
 from xlregress.data.prepare.cases import read_cases
 from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
-from xlregress.deliver.outputs import Identity, fate_of_earlier, output_stem, write_outputs
+from xlregress.deliver.kinds import file_kinds
+from xlregress.deliver.outputs import FileSet, fate_of_earlier, named_with, output_stem
 from xlregress.deliver.staging import clear_abandoned
 from xlregress.deliver.workbook import result_workbook
 from xlregress.errors import DeliveryError, UsageError, suggestion
 from xlregress.model.predictor import Predictions
 from xlregress.options import spec_from
 from xlregress.questions import settled
-from xlregress.remedy import Remedy, keyword
+from xlregress.remedy import Remedy, keyword, sentences
+from xlregress.render.excel import OldSheet
 from xlregress.render.html import check_branding, render_html
 from xlregress.render.terminal import render_terminal
 from xlregress.report import results
 from xlregress.report.build import build_report
 from xlregress.report.parts import Report
+from xlregress.report.since_last_run import with_changes
 from xlregress.report.view import full_views
-from xlregress.saved import remember
-from xlregress.sources.opening import open_source
+from xlregress.runs import for_group, run_of
+from xlregress.saved import Run, SavedModel, first_model, text_after
+from xlregress.sources.opening import is_from, open_source
 from xlregress.sources.source import Source
 from xlregress.spec import Branding, Spec, checked
-from xlregress.terms import match_key, term_name
+from xlregress.terms import match_key
+from xlregress.writing import Deliverable, Request, original_of, write_results
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
+
+    from xlregress.deliver.live import Written
 
 __all__ = ["Branding", "Files", "Result", "fit", "run", "run_on"]
 
@@ -49,7 +57,7 @@ class Files:
     html: Path
     email: Path | None = None
     pdf: Path | None = None
-    message: str = ""  # why the results are not in a copy of the workbook, if they are not
+    message: str = ""  # why the workbook is not a whole copy of the user's, if it is not
     replaced: tuple[Path, ...] = ()  # those of the above that took the place of an earlier run's
     removed: tuple[Path, ...] = ()  # an earlier run's PDF or draft, where this run made none
 
@@ -67,6 +75,12 @@ class Result:
     study: Study
     table: DataTable
     branding: Branding = _PLAIN
+    last_run: Run | None = None  # what the reports compare it with
+    # Of a refresh: the model that was run again, the sheets that it left last time, and what the
+    # reader should know of where the data was taken from.
+    saved: SavedModel | None = None
+    old_sheets: tuple[OldSheet, ...] = ()
+    whereabouts: tuple[str, ...] = ()
     _reports: dict[bool, Report] = field(default_factory=dict, init=False)
 
     @property
@@ -84,6 +98,18 @@ class Result:
     @property
     def analyses(self) -> tuple[Analysis, ...]:
         return self.study.analyses
+
+    @property
+    def is_one_group(self) -> bool:
+        return self.spec.by is not None and not self.study.grouped
+
+    @property
+    def replaced_sheets(self) -> list[str]:
+        return [old.name for old in self.old_sheets if not old.kept]
+
+    @cached_property
+    def changes(self) -> Changes | None:
+        return compare(self.last_run, self.study) if self.last_run else None
 
     @cached_property
     def models(self) -> list[results.Model]:
@@ -114,7 +140,12 @@ class Result:
         if found is None:
             hint = suggestion(str(level), groups, "groups")
             raise UsageError(f'No model was fitted for a group "{level}". {hint}')
-        return replace(self, study=self.study.alone(found))
+        title = self.branding.title
+        if title and not self.is_one_group:
+            title = f"{title}: {found.group}"
+        branding = msgspec.structs.replace(self.branding, title=title)
+        last_run = for_group(self.last_run, found) if self.last_run else None
+        return Result(self.study.alone(found), self.table, branding, last_run)
 
     def predict(self, cases: object = None, /, **values: object) -> Predictions:
         """For one case by keyword, a list of cases, a mapping of columns or a DataFrame."""
@@ -125,7 +156,10 @@ class Result:
     def report(self, shareable: bool = False) -> Report:
         """A shareable report holds nothing of any single row."""
         if shareable not in self._reports:
-            self._reports[shareable] = build_report(self.study, self.branding, shareable)
+            report = build_report(self.study, self.branding, shareable)
+            if self.changes:
+                report = with_changes(report, self.changes, self.whereabouts)
+            self._reports[shareable] = report
         return self._reports[shareable]
 
     def to_dict(self) -> dict[str, Any]:
@@ -136,7 +170,8 @@ class Result:
 
     def saved_model(self) -> str:
         """The text that a workbook keeps so that it can be refreshed."""
-        return remember(self.spec, self.table, self.dataset, self.to_dict()["models"])
+        model = self.saved or first_model(self.spec, self.table, self.dataset)
+        return text_after(model, self.dataset, run_of(self.study))
 
     def email(
         self, recipients: Iterable[str] = (), with_rows: bool = False, stale: Collection[str] = ()
@@ -148,20 +183,27 @@ class Result:
         from xlregress.render.email import render_email
 
         report = self.report(shareable=not with_rows)
-        original = self._original if with_rows else None
-        workbook = result_workbook(report, original, replace=stale if original else ())
-        name = f"{output_stem(self._stem)}.{'regression' if with_rows else 'summary'}"
+        original = original_of(self) if with_rows else None
+        workbook = result_workbook(
+            report,
+            original.content() if original else None,
+            replace=stale if original else (),
+            old_sheets=self.old_sheets if original else (),
+        )
+        name = f"{self._stem}.{'regression' if with_rows else 'summary'}"
         attachments = {
             f"{name}.html": render_html(report).encode(),
             f"{name}{workbook.suffix}": workbook.content,
         }
-        return render_email(report, recipients, attachments)
+        group = self.analyses[0].group if self.is_one_group else None
+        return render_email(report, recipients, attachments, group)
 
     def save(
         self,
         out: str | os.PathLike[str] | None = None,
         *,
         pdf: bool = False,
+        brief: bool = False,
         email: str | Sequence[str] = (),
         with_rows: bool = False,
         send: bool = False,
@@ -176,38 +218,34 @@ class Result:
             raise UsageError(
                 "There is nobody to send to. ", Remedy("Name a recipient", "email"), "."
             )
-        saved_model = "" if self._is_one_group else self.saved_model()
-        workbook = result_workbook(self.report(), self._original, saved_model=saved_model)
-        html = render_html(self.report())
-        contents = {workbook.suffix: workbook.content, ".html": html.encode()}
-        if pdf:
-            from xlregress.deliver.pdf import print_pdf
-
-            contents[".pdf"] = print_pdf(html)
-        if recipients:
-            draft = self.email(recipients, with_rows)
-            contents[".eml"] = bytes(draft)
+        draft = self.email(recipients, with_rows) if recipients else None
         folder = Path(out) if out is not None else self.path.parent if self.path else Path()
-        identity = Identity.of(self.path, self.dataset.origin, self.spec)
-        if keep_others:
-            terms = tuple(map(term_name, self.dataset.formula.terms))
-            model = msgspec.structs.replace(self.spec, x=terms, sheet=None, range=None)
-            identity = identity.apart(msgspec.json.encode(model).decode())
-        stem = f"{self._stem} {self.analyses[0].group}" if self._is_one_group else self._stem
+        request = Request(folder, self._stem, file_kinds(pdf), brief, keep_others)
         clear_abandoned(folder)
-        written = write_outputs(folder, stem, identity, contents)
+        (written,), message = write_results([self], [Deliverable(self, draft)], request)
         paths = written.paths
-        if send:
-            _send(draft, paths[".eml"])
-        return Files(
-            paths[workbook.suffix],
-            paths[".html"],
-            paths.get(".eml"),
-            paths.get(".pdf"),
-            workbook.message,
-            written.replaced,
-            written.removed,
-        )
+        if send and draft is not None:
+            _send(draft, written)
+        workbook = paths.get(".xlsm") or paths[".xlsx"]
+        extras = paths.get(".eml"), paths.get(".pdf")
+        return Files(workbook, paths[".html"], *extras, message, written.replaced, written.removed)
+
+    def add_sheets(self) -> "Written":
+        """Add the result sheets to the open workbook that xlwings handed to `fit`."""
+        from xlregress.deliver import folders, live
+        from xlregress.sources.live.given import GivenSource
+        from xlregress.sources.live.session import on_this_thread
+
+        source = self.table.source
+        if not isinstance(source, GivenSource):
+            raise UsageError(
+                "Only a result fitted on an xlwings Book, Sheet or Range has an open workbook. "
+                "Use save() to write a copy with the sheets added."
+            )
+        saved_model = "" if self.is_one_group else self.saved_model()
+        folder = folders.private(folders.workbooks_folder())
+        with on_this_thread():
+            return live.add_sheets(source.live, self.report(), saved_model, folder)
 
     def __repr__(self) -> str:
         return render_terminal(self.report(), keyword)
@@ -220,17 +258,10 @@ class Result:
         )
 
     @property
-    def _is_one_group(self) -> bool:
-        return self.spec.by is not None and not self.study.grouped
-
-    @property
-    def _original(self) -> Path | None:
-        return None if self._is_one_group else self.path
-
-    @property
     def _stem(self) -> str:
         file = self.dataset.origin.file
-        return Path(file).stem if file else self.dataset.formula.target.column
+        stem = output_stem(Path(file).stem if file else self.dataset.formula.target.column)
+        return named_with(stem, str(self.analyses[0].group)) if self.is_one_group else stem
 
     def _require_one_model(self) -> None:
         if self.study.grouped:
@@ -240,13 +271,14 @@ class Result:
             )
 
 
-def _send(draft: "EmailMessage", kept: Path) -> None:
+def _send(draft: "EmailMessage", written: FileSet) -> None:
     from xlregress.deliver.mail import send
 
     try:
         send(draft)
     except DeliveryError as error:
-        error.args = (*error.message, f' The draft is kept as "{kept}".')
+        kept = f'The draft is kept as "{written[".eml"]}".'
+        error.args = sentences(error.message, kept, *fate_of_earlier((), written.removed))
         raise
 
 
@@ -260,12 +292,17 @@ def fit(
 ) -> Result:
     """Fit `y` on the terms `x`, or on every usable column.
 
-    `source` is a path, an openpyxl workbook or sheet, a mapping of columns or a DataFrame. The
-    options are those of the command line; docs/api.md lists them.
+    `source` is a path, an openpyxl workbook or sheet, an xlwings book, sheet or range, a mapping
+    of columns or a DataFrame. The options are those of the command line; docs/api.md lists them.
     """
     spec = spec_from({"y": y, "x": x, **options})
     look = checked(msgspec.to_builtins(branding, enc_hook=os.fspath), Branding)
     check_branding(look)
+    if is_from("xlwings", source):
+        from xlregress.sources.live.given import GivenSource
+
+        given = GivenSource(source)
+        return run(given, given.placed(spec), look)
     return run(open_source(source, spec), spec, look)
 
 

@@ -1,12 +1,11 @@
 """The saved model: what a workbook keeps so that its fit can be run again.
 
 It travels inside other people's workbooks, so it is plain data with no path, template or
-recipient in it. Every later release must still read format 1.
+recipient in it. Every later release must still read formats 1 and 2.
 """
 
+import re
 import zlib
-from collections.abc import Iterable, Mapping
-from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
@@ -15,14 +14,13 @@ from xlregress.data.dataset import Dataset
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError, UsageError
 from xlregress.following import filled_below, following
-from xlregress.formats import DATE
 from xlregress.spec import Spec
-from xlregress.variables import Indexes
+from xlregress.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 
-# Past this many, over all groups, a refresh compares the rows and the fit alone.
-_MOST_COEFFICIENTS = 20_000
+Estimates = dict[str, tuple[float | None, float | None]]  # by name, with their standard errors
+Warnings = dict[str, str]  # by code, the headline; format 1 kept none
 
 
 class Figures(Struct, frozen=True):
@@ -30,92 +28,118 @@ class Figures(Struct, frozen=True):
 
     group: str | None
     n: int
-    r_squared: float | None
-    residual_std_error: float | None
-    terms: dict[str, tuple[float | None, float | None]]  # estimate and standard error
-    warnings: list[str]  # their codes
+    measures: dict[str, float | None]  # of fit, by their keys in the JSON
+    terms: Estimates
+    warnings: Warnings
+    baselines: dict[str, str]
 
 
-class SavedModel(Struct, frozen=True, kw_only=True):
+class Run(Struct, frozen=True, omit_defaults=True):
+    figures: list[Figures]
+    warnings: Warnings = {}  # about the table as a whole
+    # Format 1 had one set for all the groups.
+    shared_baselines: dict[str, str] = {}
+
+
+class _Stored(Struct, frozen=True, kw_only=True):
     format: int
     id: str  # shared by a fit and all its refreshes
     run: int = 0  # counts those, so that an old Summary that was kept is not refreshed too
     spec: Spec
     range: str = ""  # where the table was
     clear_below: bool = False  # of a Table or defined name: rows found just below it are new
+
+
+class SavedModel(_Stored, frozen=True, kw_only=True):
+    version: str = "0"  # of xlregress
+    last: Run = Run([])
+
+    @property
+    def is_from_newer_release(self) -> bool:
+        theirs, ours = (re.findall(r"\d{1,9}", each) for each in (self.version, __version__))
+        return list(map(int, theirs)) > list(map(int, ours))
+
+
+class _Figures1(Struct):
+    group: str | None
+    n: int
+    r_squared: float | None
+    residual_std_error: float | None
+    terms: Estimates
+    warnings: list[str]
+
+
+class _SavedModel1(_Stored, frozen=True, kw_only=True):
     baselines: dict[str, str] = {}
-    figures: list[Figures] = []
+    figures: list[_Figures1] = []
 
 
 class _Version(Struct):
     format: int
 
 
-def remember(spec: Spec, table: DataTable, dataset: Dataset, models: Iterable[Any]) -> str:
-    """The text to keep for a new fit. `models` are as --json prints them."""
+def first_model(spec: Spec, table: DataTable, dataset: Dataset) -> SavedModel:
+    """For a new fit, before it has run."""
     spec = following(spec, table, dataset)
-    first = SavedModel(
+    return SavedModel(
         format=FORMAT,
         id=f"{zlib.crc32(msgspec.json.encode(spec)):08x}",
         spec=spec,
         clear_below=bool(dataset.origin.name) and not filled_below(table.source, dataset.origin, 1),
     )
-    return as_text(next_run(first, dataset, models))
 
 
-def next_run(model: SavedModel, dataset: Dataset, models: Iterable[Any]) -> SavedModel:
-    figures = list(map(_figures, models))
-    if sum(len(each.terms) for each in figures) > _MOST_COEFFICIENTS:
-        figures = [structs.replace(each, terms={}) for each in figures]
-    return structs.replace(
+def text_after(model: SavedModel, dataset: Dataset, run: Run) -> str:
+    """What to keep of the model once it has had this run."""
+    after = structs.replace(
         model,
+        format=FORMAT,
+        version=__version__,
         run=model.run + 1,
         spec=structs.replace(model.spec, sheet=model.spec.sheet and dataset.origin.sheet),
         range=dataset.origin.range,
-        baselines=baselines(dataset, dataset.fitted),
-        figures=figures,
+        last=run,
     )
-
-
-def as_text(model: SavedModel) -> str:
-    return msgspec.json.encode(model).decode()
+    return msgspec.json.encode(after).decode()
 
 
 def read_saved(text: str, sheet: str) -> SavedModel:
+    model = f'The model saved on the sheet "{sheet}"'
     try:
         version = msgspec.json.decode(text, type=_Version).format
         if version > FORMAT:
             raise DataError(
-                f'The model saved on the sheet "{sheet}" is in format {version}, from a newer '
-                f"xlregress; this one reads format {FORMAT}. Upgrade xlregress."
+                f"{model} is in format {version}, from a newer xlregress; this one reads up to "
+                f"format {FORMAT}. Upgrade xlregress."
             )
+        if version == 1:
+            return _migrated(msgspec.json.decode(text, type=_SavedModel1))
         return msgspec.json.decode(text, type=SavedModel)
     except (msgspec.DecodeError, UsageError, RecursionError, UnicodeError) as error:
+        cause, in_options, option = str(error).rstrip(".").partition(" - at `$.spec")
+        if in_options:
+            place = f' for "{option.strip(".`")}"' if option.strip(".`") else ""
+            raise DataError(
+                f"{model} has an option that xlregress {__version__} does not know "
+                f"({cause.removeprefix('Object contains ')}{place}), so a newer one probably made "
+                "it. Upgrade xlregress."
+            ) from None
         raise DataError(
-            f'The model saved on the sheet "{sheet}" is damaged ({str(error).rstrip(".")}). '
-            "Delete that sheet and fit the model again."
+            f"{model} is damaged ({cause}). Delete that sheet and fit the model again."
         ) from None
 
 
-def _figures(model: Mapping[str, Any]) -> Figures:
-    return Figures(
-        model["group"],
-        model["n"],
-        model["fit"]["r_squared"],
-        model["fit"]["residual_std_error"],
-        {term["name"]: (term["estimate"], term["std_error"]) for term in model["terms"]},
-        sorted({each["code"] for each in model["findings"] if each["severity"] == "warning"}),
-    )
-
-
-def baselines(dataset: Dataset, rows: Indexes) -> dict[str, str]:
-    """The level or month that each category or date is measured from, in a fit of these rows."""
-    found = {}
-    for name in dataset.formula.predictors:
-        variable = dataset.variables[name]
-        first = variable.values[rows].min()
-        if variable.kind == "category":
-            found[name] = dataset.formula.reference.get(name, variable.levels[int(first)])
-        elif variable.kind == "date":
-            found[name] = DATE(first)[:7]
-    return found
+def _migrated(old: _SavedModel1) -> SavedModel:
+    figures = [
+        Figures(
+            each.group,
+            each.n,
+            {"r_squared": each.r_squared, "residual_std_error": each.residual_std_error},
+            each.terms,
+            dict.fromkeys(each.warnings, ""),
+            {},
+        )
+        for each in old.figures
+    ]
+    same = {name: getattr(old, name) for name in _Stored.__struct_fields__}
+    return SavedModel(**same, last=Run(figures, shared_baselines=old.baselines))

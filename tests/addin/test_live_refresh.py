@@ -155,3 +155,56 @@ def test_a_model_made_headless_refreshes_live(excel, opened, click, tmp_path):
     assert click(excel, "refresh").status == 0
     assert (book.sheet_names(), values(book, "Data")) == (names, data)
     assert_same_numbers(book, book.active, tmp_path / "sales.xlsx", "--y", "sales", "--x", "spend")
+
+
+def test_hiding_widths_and_tab_order_are_carried_over(excel, book, click):
+    document = book.document
+    document.page("Residuals").visible, document.page("Effects").visible = 0, 2
+    document.page("Summary").widths[2], document.page("Predictions").widths[3] = 30, 0
+    document.pages.reverse()
+    names, pages = book.sheet_names(), list(document.pages)
+    for _ in range(2):
+        assert "Kept" not in click(excel, "refresh").told[0]
+        assert book.sheet_names() == names
+        hidden = [page.name for page in document.pages if page.visible != -1]
+        assert hidden == ["Effects", "Residuals"]
+        assert document.width("Summary", 2) == pytest.approx(30)
+        assert document.width("Predictions", 3) == 0
+    assert not any(document.page("Summary") is page for page in pages)
+
+
+def reformat(**parts):
+    def change(book):
+        fonts = book.document.fonts("Residuals")
+        fonts[20, 3] = fonts[20, 3]._replace(**parts)
+
+    return change
+
+
+def change_number_format(book):
+    cells = book.document.page("Residuals").cells
+    cells[20, 3] = cells[20, 3]._replace(format="#,##0.000000")
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        (reformat(bold=True), "reformatted"),
+        (reformat(name="Arial"), "reformatted"),
+        (reformat(colour="FF0000"), "reformatted"),
+        (change_number_format, "reformatted"),
+        (lambda book: book.document.hidden_rows("Residuals").add(9), "reformatted or filtered"),
+        (lambda book: book.protected_sheets.add("Residuals"), "protected"),
+    ],
+)
+def test_a_sheet_that_was_reformatted_or_protected_is_the_only_one_kept(
+    excel, book, click, change, why
+):
+    change(book)
+    page, count = book.document.page("Residuals"), len(book.sheet_names())
+    assert (
+        f'Kept "Residuals" with the old figures: it has been {why}'
+        in click(excel, "refresh").told[0]
+    )
+    assert book.document.page("Residuals") is page
+    assert len(book.sheet_names()) == count + 1

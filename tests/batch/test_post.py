@@ -194,7 +194,7 @@ def test_mail_recorded_in_a_state_of_format_1_is_not_repeated(tmp_path, inbox):
 
 def test_a_state_from_a_newer_version_is_refused(book, inbox):
     with closing(sqlite3.connect(book.parent / STATE_FILE)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     assert "newer xlregress" in invoke("run", job(book.parent, f'to = ["{A}"]'), "--send").stderr
     assert inbox.messages == []
 

@@ -167,7 +167,7 @@ def test_every_model_of_a_workbook_is_refreshed_into_one_copy(source):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (rb'(format\\(?:"|&quot;):)1', rb"\g<1>2", "from a newer xlregress"),
+        (rb'(format\\(?:"|&quot;):)2', rb"\g<1>3", "from a newer xlregress"),
         (rb'(spec\\(?:"|&quot;):\{)', rb'\1\\"templates\\":\\"/a\\",', "unknown field `templates`"),
         (rb'(spec\\(?:"|&quot;):\{)', rb'\1\\"confidence\\":7,', "is damaged"),
         (rb"<t>spend</t>", rb"<t>outlay</t>", 'There is no column "spend"'),
@@ -238,3 +238,46 @@ def test_a_protected_workbook_gives_a_new_one_with_every_model(source):
     names = sheet_names(as_json("refresh", book)["files"]["workbook"])
     assert "Data" not in names
     assert len(names) == len(sheet_names(book)) - 2
+
+
+@pytest.mark.parametrize(
+    ("option", "named"),
+    [
+        (rb'\\"sparkle\\":true', "sparkle"),
+        (rb'\\"robust\\":\\"hc9\\"', "hc9"),
+        (rb'\\"by\\":[1]', '"by"'),
+    ],
+)
+def test_an_option_or_value_of_a_later_release_asks_for_an_upgrade(source, option, named):
+    book = fitted(source)
+    replace_text(book, rb'(spec\\(?:"|&quot;):\{)', rb"\1" + option + b",")
+    said = invoke("refresh", book).stderr
+    assert named in said
+    assert said.endswith("Upgrade xlregress.\n")
+    assert not re.search("damaged|delete", said, re.IGNORECASE)
+
+
+def test_so_does_a_term_of_a_later_release(source):
+    book = fitted(source, "--x", "log(spend)")
+    replace_text(book, rb"log\(spend\)", b"wave(spend)")
+    replace_text(book, rb'(version\\(?:"|&quot;):\\(?:"|&quot;))', rb"\g<1>99")
+    said = invoke("refresh", book).stderr
+    assert said.endswith("Upgrade xlregress.\n")
+    assert "delete" not in said
+
+
+def test_the_json_has_all_that_a_fits_has(source):
+    printed = as_json("fit", source, "--y", "sales")
+    again = as_json("refresh", printed["files"]["workbook"])
+    assert set(again) == {*printed, "reports", "changes"}
+    assert again["rows"] == {"read": 30, "fitted": 30, "predicted": 0, "left_out": 0}
+    assert again["source"]["range"] == again["changes"][0]["source"]["range"] == "A1:C31"
+
+
+def test_a_february_row_before_data_from_march_leaves_the_coefficients_comparable(tmp_path):
+    lines = [[f"2026-03-{day + 1:02}", line[0]] for day, line in enumerate(rows())]
+    source = tmp_path / "a.xlsx"
+    source.write_bytes(workbook_bytes({"Data": [["day", "sales"], *lines]}))
+    book = fitted(source, "--x", "day")
+    retype(book, [["day", "sales"], ["2026-02-27", 200], *lines])
+    assert "No coefficient moved by more than one standard error." in refresh(book)[1]["sentences"]

@@ -9,7 +9,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from tests.sheets.support import opened, own_workbook, saved, values
 from tests.support.libreoffice import convert
 from tests.support.needs import needs_libreoffice
-from xlregress.deliver.workbook import result_workbook, sheets_in_use
+from xlregress.deliver.workbook import FileSheets, result_workbook
 from xlregress.render.excel.hidden_row import fingerprint, read_record, sheets_named_in
 
 MODEL = '{"y": " pay _x000D_ 給与 "}' + " \n" * 20_000
@@ -18,6 +18,10 @@ MODEL = '{"y": " pay _x000D_ 給与 "}' + " \n" * 20_000
 @pytest.fixture(scope="module")
 def stored(report):
     return result_workbook(report, saved(own_workbook()), saved_model=MODEL)
+
+
+def sheets_in_use(content, names):
+    return FileSheets.inside(content).in_use(names)
 
 
 def edited_sheets(content):
@@ -43,7 +47,7 @@ def test_saving_in_libreoffice_is_no_edit(stored, tmp_path):
     (tmp_path / "book.xlsx").write_bytes(stored.content)
     [copy] = convert([tmp_path / "book.xlsx"], "xlsx", tmp_path / "out")
     assert not edited_sheets(copy.read_bytes())
-    assert not sheets_in_use(copy, stored.sheets)
+    assert not sheets_in_use(copy.read_bytes(), stored.sheets)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,13 @@
 """What each ribbon button does. An action returns what the user must be told, if anything."""
 
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path, PurePath
 
 from msgspec import structs
 
 from xlregress.addin import desktop
 from xlregress.addin.host import FileHost, Host, LiveHost, Selection
-from xlregress.addin.live_references import sheets_in_use
+from xlregress.addin.live_references import LiveSheets
 from xlregress.api import Result, run
 from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
@@ -16,15 +15,13 @@ from xlregress.deliver import folders
 from xlregress.deliver.live import add_sheets
 from xlregress.deliver.outputs import Identity, output_stem, safe_name, write_outputs
 from xlregress.errors import AmbiguityError, DataError, XlregressError
-from xlregress.options import control
-from xlregress.refresh.plan import plan_refresh, refit
+from xlregress.refresh.plan import news_of, plan_refresh, refit
 from xlregress.refresh.stored import stored_models
-from xlregress.remedy import worded
 from xlregress.render.html import render_html
 from xlregress.render.templates import TEMPLATES
 from xlregress.sources.addresses import Area, parse_area
 from xlregress.sources.live.book import LiveBook
-from xlregress.sources.live.errors import NoSelectionError, RefusedError, WithheldError
+from xlregress.sources.live.errors import NoSelectionError
 from xlregress.spec import Branding, Spec
 
 
@@ -95,22 +92,15 @@ def _can_be_answered(error: XlregressError) -> bool:
 
 def _refresh(host: LiveHost) -> str:
     folder = folders.private(folders.workbooks_folder())
-    paragraphs, doubts = [], []
-
-    def in_use(names: Collection[str]) -> Collection[str]:
-        try:
-            return sheets_in_use(host.live, names)
-        except (RefusedError, WithheldError) as error:
-            why = worded(error.message, control)
-            doubts.append(f"Kept all the old sheets, in case something refers to them. {why}")
-            return names
-
-    for model in plan_refresh(host.source(), in_use, Branding()):
-        written = add_sheets(host.live, model.report, model.saved_model, folder, model.replace)
+    source, paragraphs = host.source(), []
+    sheets = LiveSheets(host.live, source)
+    for result in plan_refresh(source, sheets, Branding()):
+        report, saved_model = result.report(), result.saved_model()
+        written = add_sheets(host.live, report, saved_model, folder, result.old_sheets)
         heading = f'Refreshed "{written.sheets[0]}".' if written.sheets else written.message
-        lines = replace(model, kept={}).lines if doubts else model.lines
-        paragraphs.append("\n".join([heading, *lines]))
-    return "\n\n".join(paragraphs + doubts)
+        news = news_of(result, is_in_place=bool(written.sheets) and not sheets.doubt)
+        paragraphs.append("\n".join([heading, *news]))
+    return "\n\n".join(filter(None, (*paragraphs, sheets.doubt)))
 
 
 def _report(host: LiveHost) -> None:

@@ -13,6 +13,8 @@ from xlregress.batch.job import Job
 from xlregress.batch.outcome import BatchResult, Entry
 from xlregress.batch.pool import dask_executor
 from xlregress.batch.runner import Watcher, run_batch
+from xlregress.deliver.outputs import fate_of_earlier
+from xlregress.formats import MINUS
 from xlregress.options import flag
 from xlregress.remedy import worded
 from xlregress.wording import counted, one_line
@@ -102,6 +104,7 @@ def _rehearsal(result: BatchResult) -> Iterator[str]:
         yield f"{entry.name}: unchanged" if entry.unchanged else entry.name
         if not entry.unchanged:
             yield from (f"  would write {entry.folder / name}" for name in entry.outcome.files)
+            yield from (f"  would remove {entry.folder / name}" for name in entry.outcome.removed)
         for mailing in entry.mailings:
             verb = "with --send, would send" if mailing.status == "draft" else mailing.status
             yield f"  {verb}: {mailing.draft.name} to {', '.join(mailing.to)}"
@@ -110,8 +113,16 @@ def _rehearsal(result: BatchResult) -> Iterator[str]:
 
 def _closing(result: BatchResult) -> Iterator[str]:
     yield summary(result.entries)
+    changed = [entry for entry in result.entries if entry.outcome.changed]
+    for entry in changed[:_LOG_LINES]:
+        yield f"Changed: {entry.name}: {' '.join(entry.outcome.changes)}".replace(MINUS, "-")
+    if more := changed[_LOG_LINES:]:
+        yield f"The index lists {counted(len(more), 'more changed workbook')}."
     if not result.index:
         return
+    if replaced := sum(len(entry.outcome.replaced) for entry in result.entries):
+        yield f"Replaced {counted(replaced, 'file')} of an earlier run."
+    yield from fate_of_earlier((), (name for e in result.entries for name in e.outcome.removed))
     statuses = Counter(mailing.status for entry in result.entries for mailing in entry.mailings)
     for status, count in statuses.items():
         yield _MAIL_LINES[status].format(counted(count, "email"))

@@ -16,7 +16,8 @@ from xlregress.batch.outcome import Entry, Fitted
 from xlregress.deliver.outputs import Identity, write_set
 from xlregress.deliver.staging import Access
 from xlregress.deliver.workbook import new_workbook
-from xlregress.formats import COUNT, fixed, significant
+from xlregress.formats import COUNT, significant
+from xlregress.model.family import FAMILIES, Measure
 from xlregress.remedy import worded
 from xlregress.render.excel import table_sheet
 from xlregress.render.html import page_context
@@ -28,6 +29,7 @@ from xlregress.wording import counted, listed
 
 _MOST_TERMS_ON_PAGE = 12
 _MOST_TERMS_ON_SHEET = 200
+_CHANGED = {True: "Changed", False: "Unchanged", None: "New"}
 
 
 class _Line(NamedTuple):
@@ -58,9 +60,9 @@ def write_index(
         for model in entry.outcome.models
     ]
     problems, fit = _problems(entries), _fit(lines)
-    others = [_notes(entries), _mail(entries, folder)]
-    on_page = [problems, fit, _coefficients(lines, _MOST_TERMS_ON_PAGE), *others]
-    on_sheets = [problems, fit, _coefficients(lines, _MOST_TERMS_ON_SHEET), *others]
+    notes, mail = _notes(entries), _mail(entries, folder)
+    on_page = [problems, notes, fit, _coefficients(lines, _MOST_TERMS_ON_PAGE), mail]
+    on_sheets = [problems, notes, fit, _coefficients(lines, _MOST_TERMS_ON_SHEET), mail]
     page = render(
         "batch/index.html",
         branding.templates,
@@ -85,12 +87,14 @@ def write_index(
 
 def summary(entries: Sequence[Entry]) -> str:
     fitted = [entry for entry in entries if entry.outcome.error is None]
-    unchanged = sum(entry.unchanged for entry in fitted)
-    warned = sum(any(model.warnings for model in entry.outcome.models) for entry in fitted)
-    details = [f"{unchanged:,} unchanged"] * bool(unchanged) + [f"{warned:,} with warnings"] * bool(
-        warned
-    )
-    text = f"{counted(len(fitted), 'workbook')} fitted" + f" ({listed(details)})" * bool(details)
+    counts = {
+        "changed since the last run": sum(bool(entry.outcome.changed) for entry in fitted),
+        "unchanged": sum(entry.outcome.changed is False for entry in fitted),
+        "with warnings": sum(any(m.warnings for m in entry.outcome.models) for entry in fitted),
+    }
+    text = f"{counted(len(fitted), 'workbook')} fitted"
+    if details := [f"{count:,} {what}" for what, count in counts.items() if count]:
+        text += f" ({listed(details)})"
     failed = len(entries) - len(fitted)
     return f"{text}; {failed:,} failed." if failed else f"{text}."
 
@@ -107,6 +111,9 @@ def index_json(entries: Sequence[Entry], folder: Path) -> bytes:
             else "done",
             "error": worded(entry.outcome.error) if entry.outcome.error else None,
             "files": [_relative(entry.folder / name, folder) for name in entry.outcome.files],
+            "replaced": [_relative(entry.folder / name, folder) for name in entry.outcome.replaced],
+            "removed": [_relative(entry.folder / name, folder) for name in entry.outcome.removed],
+            "changed": entry.outcome.changed,
             "models": [
                 msgspec.structs.replace(
                     model, report=_relative(entry.folder / model.report, folder)
@@ -135,9 +142,14 @@ def _problems(entries: Sequence[Entry]) -> Linked:
 
 
 def _notes(entries: Sequence[Entry]) -> Linked:
-    notes = ((entry.name, " ".join(entry.outcome.notes)) for entry in entries)
-    found = [(name, note) for name, note in notes if note]
-    return Linked(_text_table("changes", "Changes and notes", ("Workbook", "Note"), found), [])
+    noted = [entry for entry in entries if entry.outcome.notes]
+    noted.sort(key=lambda entry: not entry.outcome.changed)
+    found = [
+        (entry.name, _CHANGED[entry.outcome.changed], " ".join(entry.outcome.notes))
+        for entry in noted
+    ]
+    headings = ("Workbook", "Since the last run", "Note")
+    return Linked(_text_table("changes", "Changes and notes", headings, found), [])
 
 
 def _mail(entries: Sequence[Entry], folder: Path) -> Linked:
@@ -155,35 +167,44 @@ def _mail(entries: Sequence[Entry], folder: Path) -> Linked:
 
 
 def _fit(lines: Sequence[_Line]) -> Linked:
-    def figures(name: str) -> list[float | None]:
-        return [line.model.fit.get(name) for line in lines]
-
+    families = dict.fromkeys(FAMILIES[line.model.family] for line in lines)
+    measures = {measure.key: measure for family in families for measure in family.indexed}
     columns = [
         *_names(lines),
         Column("Rows", [float(line.model.n) for line in lines], COUNT),
-        Column("R²", figures("r_squared"), fixed(3)),
-        Column("Adjusted R²", figures("adj_r_squared"), fixed(3)),
-        _numbers("Residual standard error", figures("residual_std_error")),
+        *(_measure(measure, lines) for measure in measures.values()),
         Column("Warnings", [" ".join(line.model.warnings) for line in lines]),
     ]
     table = Table("fit", "statistics", "Fit and warnings", columns)
     return Linked(table, [line.link for line in lines])
 
 
+def _measure(measure: Measure, lines: Sequence[_Line]) -> Column:
+    values = [line.model.fit.get(measure.key) for line in lines]
+    if measure.kind == "error":
+        return _numbers(measure.label, values)
+    return Column(measure.label, values, measure.format(1))
+
+
 def _coefficients(lines: Sequence[_Line], most: int) -> Linked:
     estimates = [{term.name: term.estimate for term in line.model.terms} for line in lines]
-    counts = Counter(name for each in estimates for name in each)
-    shown = {name for name, _ in counts.most_common(most)}
+    sizes: dict[str, float] = {}
+    for term in (term for line in lines for term in line.model.terms):
+        sizes[term.name] = max(abs(term.standardized or 0), sizes.get(term.name, 0))
+    shown = set(sorted(sizes, key=sizes.__getitem__, reverse=True)[:most])
     columns = [
-        _numbers(name, [each.get(name) for each in estimates]) for name in counts if name in shown
+        _numbers(name, [each.get(name) for each in estimates]) for name in sizes if name in shown
     ]
-    note = f"The {most} commonest of {len(counts):,} terms; the JSON index has all, with intervals."
+    note = (
+        f"The {most} of {len(sizes):,} terms with the largest standardised effect in any model; "
+        "the JSON index has all, with intervals."
+    )
     table = Table(
         "coefficients",
         "statistics",
         "Coefficients",
         [*_names(lines), *_unlike_baselines(lines), *columns],
-        note if len(counts) > most else "",
+        note if len(sizes) > most else "",
     )
     return Linked(table, [line.link for line in lines])
 

@@ -3,20 +3,19 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
+from xlregress.deliver.kinds import FileKind, file_kinds
 from xlregress.spec import Branding, Spec
-
-FileKind = Literal["workbook", "html", "pdf"]
 
 
 class Output(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """With no `folder`, results go beside their inputs."""
 
     folder: str | None = None
-    formats: tuple[FileKind, ...] = ("workbook", "html")
+    formats: tuple[FileKind, ...] = file_kinds()
+    brief: bool = False
 
 
 class Mail(Struct, frozen=True, kw_only=True, omit_defaults=True):

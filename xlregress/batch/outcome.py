@@ -4,13 +4,33 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from xlregress.batch.job import FileKind, Output
+from xlregress.deliver.kinds import FileKind, file_kinds
+from xlregress.deliver.outputs import fate_of_earlier
 from xlregress.remedy import Message, worded
+from xlregress.saved import Run
 from xlregress.spec import Branding, Spec
 
 Status = Literal["draft", "held", "would send", "sent", "sent before", "unknown", "failed"]
+
+
+class History(Struct, frozen=True):
+    """What the batch keeps of one model, to say next time what changed."""
+
+    data: str | None  # a digest of its cells
+    run: Run
+    earlier: Run | None  # the last run on other data
+
+
+class OldWork(Struct, frozen=True):
+    """A record that the first release left in the state in `folder`."""
+
+    folder: Path
+    job: str
+    input: str
+    digest: str
+    outcome: str
 
 
 @dataclass(frozen=True)
@@ -20,12 +40,16 @@ class Task:
     folder: Path
     stem: str
     models: tuple[Spec, ...] = ()  # none for the workbook's saved ones
-    formats: tuple[FileKind, ...] = Output().formats
+    formats: tuple[FileKind, ...] = file_kinds()
+    brief: bool = False
     branding: Branding = field(default_factory=Branding)
     to: tuple[str, ...] = ()
     groups: dict[str, tuple[str, ...]] = field(default_factory=dict)
     with_rows: bool = False
     job: str = ""  # the name of the job file, if there is one
+    # What earlier runs left is no setting, so it is not printed into the task's digest.
+    history: dict[str, History] = field(default_factory=dict, repr=False)
+    old_work: tuple[OldWork, ...] = field(default=(), repr=False)
 
 
 class Estimate(Struct, frozen=True):
@@ -34,6 +58,7 @@ class Estimate(Struct, frozen=True):
     lower: float | None
     upper: float | None
     p: float | None
+    standardized: float | None = None
 
 
 class Fitted(Struct, frozen=True):
@@ -41,6 +66,7 @@ class Fitted(Struct, frozen=True):
 
     model: int  # its place among the workbook's models, from 1
     target: str
+    family: str
     group: str | None
     n: int
     fit: dict[str, float | None]
@@ -51,10 +77,10 @@ class Fitted(Struct, frozen=True):
 
 
 class Letter(Struct, frozen=True):
-    """An email draft. `key` is a digest of what it reports, so a repeat can be recognised."""
+    """An email draft. It is a repeat if a message with any of its `keys` has gone."""
 
     draft: str
-    key: str
+    keys: tuple[str, ...]
     to: tuple[str, ...]
     group: str | None
     warned: bool
@@ -64,15 +90,25 @@ class Outcome(Struct, frozen=True):
     """Files are given by name alone; they lie in the task's folder."""
 
     error: Message | None = None
+    content: str = ""  # a digest of the bytes that were fitted
     files: list[str] = []
+    replaced: list[str] = []
+    removed: list[str] = []
     models: list[Fitted] = []
     letters: list[Letter] = []
     message: str = ""  # why the results are not in a copy of the workbook, if they are not
-    changes: list[str] = []  # since the last run of its saved models
+    changed: bool | None = None  # since the batch's last run; None if there was none
+    changes: list[str] = []
+    history: dict[str, History] = {}
 
     @property
     def notes(self) -> list[str]:
-        return [self.message, *self.changes] if self.message else self.changes
+        removed = fate_of_earlier((), self.removed)
+        return [note for note in (self.message, *self.changes, *removed) if note]
+
+    def repeated(self) -> "Outcome":
+        """For a run that found nothing to do, and so has no news."""
+        return structs.replace(self, replaced=[], removed=[], changed=False, changes=[])
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Post:
     def __init__(self, ledger: StateOpener, *, sending: bool, dry_run: bool, hold: bool) -> None:
         self._ledger, self._sending, self._dry_run, self._hold = ledger, sending, dry_run, hold
         self._outages: list[str] = []
-        self._unanswered: list[tuple[Path, str, tuple[str, ...]]] = []
+        self._unanswered: list[tuple[Path, Sequence[str], tuple[str, ...]]] = []
 
     def handle(self, letters: Sequence[Letter], folder: Path) -> tuple[Mailing, ...]:
         if not letters:
@@ -47,13 +47,13 @@ class Post:
 
     def mark_reported(self) -> None:
         """Once an index has shown them, mail of unknown fate no longer fails each later run."""
-        for folder, key, recipients in self._unanswered:
+        for folder, keys, recipients in self._unanswered:
             with self._ledger(folder) as state:
-                state.set_fate(key, recipients, "unknown")
+                state.set_fate(keys, recipients, "unknown")
 
     def _handle(self, state: State, letter: Letter, draft: Path) -> Iterator[Mailing]:
         addresses = {address.addr_spec: address for address in check_addresses(letter.to)}
-        fates = {to: state.fate(letter.key, to) for to in addresses}
+        fates = {to: state.fate(letter.keys, to) for to in addresses}
 
         def having(fate: Fate | None) -> tuple[str, ...]:
             return tuple(to for to in addresses if fates[to] == fate)
@@ -61,7 +61,7 @@ class Post:
         if sent := having("sent"):
             yield Mailing(draft, sent, "sent before")
         if unknown := having("sending") + having("unknown"):
-            self._unanswered.append((draft.parent, letter.key, unknown))
+            self._unanswered.append((draft.parent, letter.keys, unknown))
             yield Mailing(draft, unknown, "unknown", _UNKNOWN, bool(having("sending")))
         if not (due := having(None)):
             return
@@ -72,10 +72,10 @@ class Post:
         elif self._dry_run:
             yield Mailing(draft, due, "would send")
         else:
-            yield from self._send(state, letter.key, draft, {to: addresses[to] for to in due})
+            yield from self._send(state, letter.keys, draft, {to: addresses[to] for to in due})
 
     def _send(
-        self, state: State, key: str, draft: Path, addresses: dict[str, Address]
+        self, state: State, keys: Sequence[str], draft: Path, addresses: dict[str, Address]
     ) -> Iterator[Mailing]:
         due, untouched = tuple(addresses), read_untouched(draft)
         if untouched is None or len(self._outages) >= _MOST_OUTAGES_IN_A_ROW:
@@ -85,16 +85,16 @@ class Post:
         message = message_from_bytes(untouched[1], policy=policy.SMTP.clone(cte_type="7bit"))
         del message["X-Xlregress"], message["To"]
         message["To"] = list(addresses.values())
-        state.set_fate(key, due, "sending")
+        state.set_fate(keys, due, "sending")
         try:
             refused, cause = self._try(message, due)
         except FateUnknownError as error:
-            self._unanswered.append((draft.parent, key, due))
+            self._unanswered.append((draft.parent, keys, due))
             yield Mailing(draft, due, "unknown", str(error), is_problem=True)
             return
         sent = tuple(to for to in due if to not in refused)
-        state.set_fate(key, sent, "sent")
-        state.set_fate(key, refused, None)
+        state.set_fate(keys, sent, "sent")
+        state.set_fate(keys, refused, None)
         if sent:
             yield Mailing(draft, sent, "sent")
         if refused:

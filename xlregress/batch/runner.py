@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from xlregress.batch.job import Job
 from xlregress.batch.outcome import BatchResult, Entry, Outcome, Task
 from xlregress.batch.pool import run_on_executor, run_on_processes, usable_cores
 from xlregress.batch.post import Post
-from xlregress.batch.state import State, open_state
-from xlregress.batch.tasks import Plan, digests, plan_job
+from xlregress.batch.state import STATE_FILE, State, open_state
+from xlregress.batch.tasks import Plan, content_digest, look_digest, plan_job, task_digest
 from xlregress.batch.work import process
 from xlregress.data.cells.text import level_key
 from xlregress.deliver.mail import check_settings
@@ -52,8 +53,8 @@ def run_batch(
         if watch:
             watch(entry, len(plan.tasks))
 
-    with open_state(plan.folder, job.name, dry_run) as state:
-        ledger = partial(_ledger, job, plan, state, dry_run or not send)
+    with open_state(plan.folder, job.name, dry_run, access) as state:
+        ledger = partial(_ledger, job, plan, state, send, dry_run)
         post = Post(ledger, sending=send, dry_run=dry_run, hold=job.mail.hold_on_warning)
         for task, outcome, unchanged in _outcomes(plan, state, executor, workers, dry_run):
             mailings = post.handle(outcome.letters, task.folder)
@@ -92,24 +93,27 @@ def _check(job: Job, plan: Plan, send: bool, dry_run: bool) -> None:
 
 
 def _ledger(
-    job: Job, plan: Plan, state: State, only_read: bool, folder: Path
+    job: Job, plan: Plan, state: State, send: bool, dry_run: bool, folder: Path
 ) -> AbstractContextManager[State]:
     """With no output folder, the index moves as the inputs named change; the drafts do not."""
     if job.output.folder is not None or folder == plan.folder:
         return nullcontext(state)
-    return open_state(folder, job.name, only_read)
+    return open_state(folder, job.name, dry_run or not (send or (folder / STATE_FILE).exists()))
 
 
 def _outcomes(
     plan: Plan, state: State, executor: Executor | None, workers: int | None, dry_run: bool
 ) -> Iterator[tuple[Task, Outcome, bool]]:
     """Each task with its outcome, and whether that comes from an earlier run."""
-    digest, due = digests(plan), []
+    look, names, due = look_digest(plan.branding), {task.name for task in plan.tasks}, []
     for task in plan.tasks:
-        if earlier := state.finished(task, digest[task.name]):
-            yield task, earlier, True
+        last, is_current = state.last(task, task_digest(task, look, content_digest(task.source)))
+        if last and is_current:
+            yield task, last.repeated(), True
+        elif last:
+            due.append(replace(task, history=last.history))
         else:
-            due.append(task)
+            due.append(replace(task, old_work=state.old_work(task, names)))
     work = partial(process, dry_run=dry_run)
     if executor is None:
         finished = run_on_processes(work, due, workers or usable_cores())
@@ -117,7 +121,8 @@ def _outcomes(
         finished = run_on_executor(work, due, executor, workers or _TASKS_OUT_ON_EXECUTOR)
     for task, outcome in finished:
         if outcome.error is None:
-            state.record(task, digest[task.name], outcome)
+            # The file may have changed since we looked, so it is the worker's digest that counts.
+            state.record(task, task_digest(task, look, outcome.content), outcome)
         yield task, outcome, False
 
 

@@ -1,56 +1,73 @@
 """What a batch remembers between runs: the work that is done and the mail that has gone.
 
 It is one SQLite file in the output folder, held under an exclusive lock for the whole run. Every
-later release must still read version 1, or mail would go out twice.
+later release must still read versions 1 and 2, or mail would go out twice.
 """
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from xlregress.batch.outcome import Outcome, Task
+from xlregress.batch.outcome import OldWork, Outcome, Task
+from xlregress.deliver.staging import Access
 from xlregress.errors import DeliveryError
 
 STATE_FILE = ".xlregress-batch.db"
-VERSION = 1
+VERSION = 2
 
 # `sending` is written before the server is called. It becomes `unknown` once a run has told the
 # user that no answer was ever recorded.
 Fate = Literal["sending", "sent", "unknown"]
 
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE work (
+_WORK = """CREATE TABLE work (
     job TEXT, input TEXT, digest TEXT, files TEXT, outcome TEXT, PRIMARY KEY (job, input)
-);
-CREATE TABLE mail (letter TEXT, recipient TEXT, fate TEXT, PRIMARY KEY (letter, recipient));
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+);"""
+_MAIL = (
+    "CREATE TABLE mail (letter TEXT, recipient TEXT, fate TEXT, PRIMARY KEY (letter, recipient));"
+)
+# Each leads from its own version to the next. Version 1's work stays, as `work_1`, because it
+# shows which inputs its messages were about.
+_STEPS = (_WORK + _MAIL, f"ALTER TABLE work RENAME TO work_1; {_WORK}")
+_STRONGEST_FIRST: tuple[Fate, ...] = ("sent", "sending", "unknown")
 
 
 class State:
-    def __init__(self, database: sqlite3.Connection, job: str) -> None:
-        self._database, self._job = database, job
+    def __init__(self, database: sqlite3.Connection, folder: Path, job: str) -> None:
+        self._database, self._folder, self._job = database, folder, job
 
-    def finished(self, task: Task, digest: str) -> Outcome | None:
-        """The earlier outcome, if the input, the settings and the files written are unchanged."""
+    def last(self, task: Task, digest: str) -> tuple[Outcome | None, bool]:
+        """The last outcome, and whether the input, settings and files written are as they were."""
         found = self._database.execute(
-            "SELECT files, outcome FROM work WHERE job = ? AND input = ? AND digest = ?",
-            (self._job, task.name, digest),
+            "SELECT digest, files, outcome FROM work WHERE job = ? AND input = ?",
+            (self._job, task.name),
         ).fetchone()
         if not found:
-            return None
+            return None, False
         try:
-            outcome = msgspec.json.decode(found[1], type=Outcome)
+            outcome = msgspec.json.decode(found[2], type=Outcome)
         except msgspec.DecodeError:  # from another build; the work can simply be done again
-            return None
-        return outcome if found[0] == _sizes_and_times(task, outcome) else None
+            return None, False
+        return outcome, found[:2] == (digest, _sizes_and_times(task, outcome))
+
+    def old_work(self, task: Task, present: Collection[str]) -> tuple[OldWork, ...]:
+        """Version 1's record of this input, or of namesakes that are no longer `present`."""
+        found = self._old_work.get(task.source.name, [])
+        own = [old for old in found if (old.job, old.input) == (self._job, task.name)]
+        return tuple(own or (o for o in found if o.input == task.name or o.input not in present))
+
+    @cached_property
+    def _old_work(self) -> dict[str, list[OldWork]]:
+        by_name: dict[str, list[OldWork]] = {}
+        for row in self._database.execute("SELECT job, input, digest, outcome FROM work_1"):
+            old = OldWork(self._folder, *row)
+            by_name.setdefault(old.input.rpartition("/")[2], []).append(old)
+        return by_name
 
     def record(self, task: Task, digest: str, outcome: Outcome) -> None:
         text = msgspec.json.encode(outcome).decode()
@@ -60,25 +77,30 @@ class State:
                 (self._job, task.name, digest, _sizes_and_times(task, outcome), text),
             )
 
-    def fate(self, letter: str, recipient: str) -> Fate | None:
-        found = self._database.execute(
-            "SELECT fate FROM mail WHERE letter = ? AND recipient = ?", (letter, recipient.lower())
-        ).fetchone()
-        return found[0] if found else None
+    def fate(self, keys: Sequence[str], recipient: str) -> Fate | None:
+        """What is known under one of a letter's keys is recorded under them all."""
+        query = "SELECT fate FROM mail WHERE letter = ? AND recipient = ?"
+        rows = [self._database.execute(query, (key, recipient.lower())).fetchone() for key in keys]
+        fate = next((each for each in _STRONGEST_FIRST if (each,) in rows), None)
+        if fate and set(rows) != {(fate,)}:
+            self.set_fate(keys, [recipient], fate)
+        return fate
 
-    def set_fate(self, letter: str, recipients: Iterable[str], fate: Fate | None) -> None:
+    def set_fate(self, keys: Sequence[str], recipients: Iterable[str], fate: Fate | None) -> None:
         """None means that the letter has certainly not gone. It is on the disk on return."""
         self._database.execute("PRAGMA synchronous = FULL")
         with self._database:
             self._database.executemany(
                 "REPLACE INTO mail VALUES (?, ?, ?)",
-                [(letter, recipient.lower(), fate) for recipient in recipients],
+                [(key, recipient.lower(), fate) for recipient in recipients for key in keys],
             )
         self._database.execute("PRAGMA synchronous = NORMAL")
 
 
 @contextmanager
-def open_state(folder: Path, job: str, only_read: bool) -> Iterator[State]:
+def open_state(
+    folder: Path, job: str, only_read: bool, access: Access | None = None
+) -> Iterator[State]:
     """`only_read` gives a copy in memory, and so leaves the folder as it was."""
     path = folder / STATE_FILE
     try:
@@ -89,18 +111,21 @@ def open_state(folder: Path, job: str, only_read: bool) -> Iterator[State]:
     try:
         place = ":memory:" if only_read and not path.exists() else path
         with closing(sqlite3.connect(place, timeout=0)) as database:
-            _prepare(database, path)
+            if access and not only_read:
+                access.restrict(path)
+            version = _locked(database, path)
             if not only_read:
-                yield State(database, job)
+                yield State(_migrated(database, version), folder, job)
                 return
             with closing(sqlite3.connect(":memory:")) as copy:
                 database.backup(copy)
-                yield State(copy, job)
+                yield State(_migrated(copy, version), folder, job)
     except sqlite3.DatabaseError as error:
         raise _explained(error, path) from None
 
 
-def _prepare(database: sqlite3.Connection, path: Path) -> None:
+def _locked(database: sqlite3.Connection, path: Path) -> int:
+    """Returns its version."""
     # With an exclusive lock the log needs no shared memory, so it also works on a network share.
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     database.execute("PRAGMA journal_mode = WAL")
@@ -110,8 +135,13 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
         raise DeliveryError(
             f'"{path}" was written by a newer xlregress (format {version}). Upgrade xlregress.'
         )
-    if version == 0:
-        database.executescript(_SCHEMA)
+    return int(version)
+
+
+def _migrated(database: sqlite3.Connection, version: int) -> sqlite3.Connection:
+    if steps := "".join(_STEPS[version:]):
+        database.executescript(f"BEGIN; {steps} PRAGMA user_version = {VERSION}; COMMIT;")
+    return database
 
 
 def _explained(error: sqlite3.DatabaseError, path: Path) -> DeliveryError:

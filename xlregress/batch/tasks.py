@@ -51,6 +51,7 @@ def plan_job(job: Job) -> Plan:
             stem=stems[path],
             models=job.models,
             formats=job.output.formats,
+            brief=job.output.brief,
             branding=branding,
             to=job.mail.to + owners.get(real_path(path), ()),
             groups=job.mail.groups,
@@ -62,20 +63,20 @@ def plan_job(job: Job) -> Plan:
     return Plan(tasks, folder, branding, inputs.problems)
 
 
-def digests(plan: Plan) -> dict[str, str]:
-    """By task name, a digest of everything that decides its outputs."""
-    logo, templates = plan.branding.logo, plan.branding.templates
+def look_digest(branding: Branding) -> str:
+    """Of the logo and the templates."""
+    logo, templates = branding.logo, branding.templates
     files = [*([Path(logo)] if logo else []), *(Path(templates).rglob("*.*") if templates else [])]
-    shared = __version__ + "".join(map(_content_digest, sorted(files)))
-    return {task.name: _task_digest(task, shared) for task in plan.tasks}
+    return "".join(map(content_digest, sorted(files)))
 
 
-def _task_digest(task: Task, shared: str) -> str:
+def task_digest(task: Task, look: str, content: str) -> str:
+    """Of everything that decides its outputs. `content` is the digest of the input."""
     settings = ascii(replace(task, source=Path(), folder=Path()))
-    return hashlib.sha256(f"{shared}{settings}{_content_digest(task.source)}".encode()).hexdigest()
+    return hashlib.sha256(f"{__version__}{look}{settings}{content}".encode()).hexdigest()
 
 
-def _content_digest(path: Path) -> str:
+def content_digest(path: Path) -> str:
     """Of the bytes, since a copy or a sync can change a file and keep its size and time."""
     try:
         if not path.is_file():

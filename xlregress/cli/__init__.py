@@ -5,7 +5,9 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import Any, TextIO
 
 import click
 
@@ -36,6 +38,32 @@ class _Commands(click.Group):
         except XlregressError as error:
             click.echo(f"Error: {one_line(worded(error.message, flag))}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """What the system runs out of can fail anywhere, even while the help is printed."""
+        try:
+            return super().main(*args, **kwargs)
+        except MemoryError:
+            problem = (
+                "There is not enough memory. Close other programs, or use fewer rows or terms."
+            )
+        except OSError as error:
+            where = f'"{error.filename}" cannot be used' if error.filename else "The output failed"
+            problem = f"{where}: {error.strerror or error}."
+            _abandon(sys.stdout)
+        with suppress(OSError):
+            click.echo(f"Error: {one_line(problem)}", err=True)
+        sys.exit(1)
+
+
+def _abandon(stream: TextIO | None) -> None:
+    """Python would try once more at exit to write what the stream could not take."""
+    if stream is None:  # as under pythonw
+        return
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
-from xlregress.batch.job import FileKind, Job, Mail, Output
+from xlregress.batch.job import Job, Mail, Output
 from xlregress.cli.options import fit_options, read_options
+from xlregress.deliver.kinds import file_kinds
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _THREAD_SETTINGS = (
@@ -54,11 +55,11 @@ def command(
 ) -> None:
     """Fit many workbooks: files, folders or globs. With no --y, run each one's saved models."""
     request = read_options(options)
-    formats: tuple[FileKind, ...] = (*Output().formats, "pdf") if request.pdf else Output().formats
+    folder = str(request.out) if request.out else None
     job = Job(
         paths,
         (request.spec,) if request.spec else (),
-        Output(folder=str(request.out) if request.out else None, formats=formats),
+        Output(folder=folder, formats=file_kinds(request.pdf), brief=request.brief),
         request.branding,
         Mail(to=request.email, with_rows=request.with_rows),
     )

@@ -24,12 +24,14 @@ def command(file: Path, **options: Any) -> None:
     source = open_source(file, request.spec)
     # The sheet is being read on another thread while these load.
     from xlregress.api import run
+    from xlregress.deliver.outputs import fate_of_earlier
     from xlregress.render.terminal import render_terminal
 
     result = run(source, request.spec, request.branding)
     files = result.save(
         request.out,
         pdf=request.pdf,
+        brief=request.brief,
         email=request.email,
         with_rows=request.with_rows,
         send=request.send,
@@ -39,12 +41,18 @@ def command(file: Path, **options: Any) -> None:
         click.echo(files.message, err=True)
     if request.as_json:
         names = {kind: path and str(path.absolute()) for kind, path in paths.items()}
-        click.echo(json.dumps({"schema": 1, "files": names, **result.to_dict()}))
+        earlier = {
+            "replaced": [str(path.absolute()) for path in files.replaced],
+            "removed": [str(path.absolute()) for path in files.removed],
+        }
+        click.echo(json.dumps({"schema": 1, "files": names, **earlier, **result.to_dict()}))
         return
     click.echo(
         render_terminal(result.report(), flag, min(100, shutil.get_terminal_size().columns)) + "\n"
     )
     for path in filter(None, paths.values()):
         click.echo(one_line(f"Wrote {path}"))
+    for line in fate_of_earlier(files.replaced, files.removed):
+        click.echo(one_line(line))
     if request.send:
         click.echo(one_line(f"Sent to {', '.join(request.email)}"))

@@ -58,6 +58,7 @@ def _options(y_required: bool) -> list[Callable[[_Command], _Command]]:
         flag("--with-rows", help="Let the email hold single rows and your sheets."),
         flag("--send", help="Send the email as well."),
         flag("--pdf", help="Print the report to PDF with Edge, Chrome or Chromium."),
+        flag("--brief", help="Make the HTML and PDF a short report with no single rows."),
         value("--title", "TEXT", "The report's title."),
         value("--author", "TEXT", "The report's author."),
         value("--logo", "FILE", "A picture for the top of the report."),
@@ -85,6 +86,7 @@ class Invocation:
     with_rows: bool
     send: bool
     pdf: bool
+    brief: bool
     out: Path | None
     as_json: bool
 
@@ -114,7 +116,9 @@ def read_options(options: Mapping[str, Any]) -> Invocation:
     if (options["send"] or options["with_rows"]) and not options["email"]:
         raise UsageError("--send and --with-rows need a recipient. Name one with --email.")
     look = {name: given[name] for name in Branding.__struct_fields__ if name in given}
-    delivery = (options[name] for name in ("email", "with_rows", "send", "pdf", "out", "as_json"))
+    delivery = (
+        options[name] for name in ("email", "with_rows", "send", "pdf", "brief", "out", "as_json")
+    )
     return Invocation(spec if "y" in model else None, checked(look, Branding), *delivery)
 
 

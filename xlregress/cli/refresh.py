@@ -1,17 +1,23 @@
 """xlregress refresh"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from shutil import get_terminal_size
+from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
-from xlregress.batch.outcome import Task
 from xlregress.options import flag
+from xlregress.sources.opening import open_file
+from xlregress.spec import Branding
 from xlregress.wording import one_line
 
+if TYPE_CHECKING:
+    from xlregress.api import Result
+
 _KINDS = {".xlsx": "workbook", ".xlsm": "workbook", ".html": "html"}
+_FIGURE_KEYS = ("group", "figure", "before", "now", "is_term", "std_errors")
 
 
 @click.command("refresh")
@@ -24,35 +30,62 @@ _KINDS = {".xlsx": "workbook", ".xlsm": "workbook", ".html": "html"}
 )
 def command(workbook: Path, out: Path | None, as_json: bool) -> None:
     """Run a workbook's saved models on today's data. The workbook itself is never changed."""
-    from xlregress.batch.work import deliver, refreshed
+    from xlregress.deliver.outputs import fate_of_earlier
+    from xlregress.deliver.staging import clear_abandoned
     from xlregress.formats import MINUS
+    from xlregress.refresh.plan import news_of, refresh_file
     from xlregress.render.terminal import render_terminal
+    from xlregress.writing import Deliverable, Request, label_of, write_results
 
-    task = Task(workbook.name, workbook, out or workbook.parent, workbook.stem)
-    fits = refreshed(task)
-    outcome = deliver(task, fits)
-    paths = [task.folder / name for name in outcome.files]
-    if outcome.message:
-        click.echo(outcome.message, err=True)
+    results = refresh_file(open_file(workbook), Branding())
+    request = Request(out or workbook.parent, workbook.stem)
+    reports = [Deliverable(each, label=label_of(number)) for number, each in enumerate(results, 1)]
+    clear_abandoned(request.folder)
+    written, message = write_results(results, reports, request)
+    paths = [path for each in written for path in each.paths.values()]
+    replaced = [path for each in written for path in each.replaced]
+    removed = [path for each in written for path in each.removed]
+    if message:
+        click.echo(message, err=True)
     if as_json:
-        files = {_KINDS[path.suffix]: str(path.absolute()) for path in reversed(paths)}
-        printed = {
-            "schema": 1,
-            "files": files | {"email": None, "pdf": None},
-            "reports": [str(path.absolute()) for path in paths if path.suffix == ".html"],
-            "models": [model for fit in fits for model in fit.result.to_dict()["models"]],
-            "changes": [
-                {**msgspec.to_builtins(fit.changes), "replaced": fit.replace, "kept": fit.kept}
-                for fit in fits
-            ],
-        }
-        click.echo(json.dumps(printed))
+        click.echo(json.dumps(_printed(results, paths, replaced, removed)))
         return
-    for fit in fits:
-        click.echo(
-            render_terminal(fit.result.report(), flag, min(100, get_terminal_size().columns))
-        )
-        for line in ("", "Since the last run:", *(f"- {line}" for line in fit.lines), ""):
+    for result in results:
+        alone = replace(result, last_run=None).report()
+        click.echo(render_terminal(alone, flag, min(100, get_terminal_size().columns)))
+        news = (f"- {line}" for line in news_of(result, is_in_place=not message))
+        for line in ("", "Since the last run:", *news, ""):
             click.echo(one_line(line).replace(MINUS, "-"))
-    for path in paths:
-        click.echo(one_line(f"Wrote {path}"))
+    for line in (*(f"Wrote {path}" for path in paths), *fate_of_earlier(replaced, removed)):
+        click.echo(one_line(line))
+
+
+def _printed(
+    results: list["Result"], paths: list[Path], replaced: list[Path], removed: list[Path]
+) -> dict[str, Any]:
+    """The account of the rows is the first model's, and each of `changes` has its own."""
+    files = {_KINDS[path.suffix]: str(path.absolute()) for path in reversed(paths)}
+    accounts = [result.to_dict() for result in results]
+    models = [model for account in accounts for model in account.pop("models")]
+    return {
+        **accounts[0],
+        "files": files | {"email": None, "pdf": None},
+        "replaced": [str(path.absolute()) for path in replaced],
+        "removed": [str(path.absolute()) for path in removed],
+        "reports": [str(path.absolute()) for path in paths if path.suffix == ".html"],
+        "models": models,
+        "changes": list(map(_changes, results, accounts)),
+    }
+
+
+def _changes(result: "Result", account: dict[str, Any]) -> dict[str, Any]:
+    changes = result.changes
+    assert changes is not None
+    return {
+        "figures": [{key: getattr(each, key) for key in _FIGURE_KEYS} for each in changes.figures],
+        "new_warnings": changes.new_warnings,
+        "sentences": changes.sentences,
+        "replaced": result.replaced_sheets,
+        "kept": {old.name: old.kept for old in result.old_sheets if old.kept},
+        **{key: value for key, value in account.items() if key != "schema"},
+    }

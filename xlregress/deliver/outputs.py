@@ -128,6 +128,14 @@ def output_stem(stem: str) -> str:
     return safe_name(_OUR_ENDING.sub("", stem))
 
 
+def named_with(stem: str, label: str) -> str:
+    """A long stem is cut, and never the label that tells one group's files from another's."""
+    name = output_stem(stem)
+    while len(name) > 1 and len(os.fsencode(f"{name} {label}")) > _LONGEST_STEM:
+        name = name[:-1]
+    return safe_name(f"{name} {label}")
+
+
 def safe_name(text: str) -> str:
     name = _FORBIDDEN.sub("_", text).strip(" .") or "results"
     name = name[:_LONGEST_STEM]

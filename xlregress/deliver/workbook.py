@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile, is_zipfile
@@ -12,10 +13,12 @@ from lxml.etree import XMLSyntaxError
 
 from xlregress.deliver.graft.blank import blank_book
 from xlregress.deliver.graft.book import Book
+from xlregress.deliver.graft.old_sheets import OldSheetXml
 from xlregress.deliver.graft.package import EditablePackage
 from xlregress.deliver.graft.references import in_use
 from xlregress.errors import DataError
-from xlregress.render.excel import Sheet, render_sheets
+from xlregress.render.excel import OldSheet, Sheet, render_sheets
+from xlregress.render.excel.appearance import Formats, Setup
 from xlregress.report.parts import Report
 
 _PROTECTED = (
@@ -42,8 +45,12 @@ def result_workbook(
     *,
     saved_model: str = "",
     replace: Collection[str] = (),
+    old_sheets: Sequence[OldSheet] = (),
 ) -> ResultWorkbook:
-    """`replace` names earlier result sheets to leave out of the copy, which frees their names."""
+    """`replace` names earlier result sheets to leave out of the copy, which frees their names.
+
+    The new sheets are set up as the user had the `old_sheets`.
+    """
     with _damage_reported():
         book, message = _book_in(original), ""
         if book and book.structure_is_protected:
@@ -51,7 +58,8 @@ def result_workbook(
         elif book and book.has_too_many_styles:
             book, message = None, _CROWDED
         book = book or blank_book(date1904=False)
-        sheets = render_sheets(report, set(book.sheet_names) - set(replace), saved_model)
+        taken = set(book.sheet_names) - set(replace)
+        sheets = render_sheets(report, taken, saved_model, old_sheets)
         content = book.graft(sheets, replace)
     return ResultWorkbook(content, book.suffix, tuple(sheet.name for sheet in sheets), message)
 
@@ -61,11 +69,34 @@ def new_workbook(sheets: Sequence[Sheet], date1904: bool = False) -> bytes:
     return blank_book(date1904).graft(sheets)
 
 
-def sheets_in_use(original: Path | bytes, names: Collection[str]) -> set[str]:
-    """Those of `names` that something else refers to, or that the user has marked or added to."""
-    with _damage_reported():
-        book = _book_in(original)
-        return in_use(book, names) if book else set(names)
+class FileSheets:
+    """What the user has done to the earlier result sheets of a file."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self._xml = lru_cache(1)(partial(OldSheetXml, book))
+
+    @classmethod
+    def inside(cls, content: bytes) -> "FileSheets | None":
+        """None for a kind of file that we cannot copy, whose results go to a new workbook."""
+        with _damage_reported():
+            book = _book_in(content)
+        return cls(book) if book else None
+
+    def setup(self, name: str, columns: Collection[int]) -> Setup:
+        with _damage_reported():
+            return self._xml(name).setup()
+
+    def formats(self, name: str) -> Formats:
+        with _damage_reported():
+            return self._xml(name).formats()
+
+    def is_locked(self, name: str) -> bool:
+        return False  # in a file, the new sheet can be given the old one's password
+
+    def in_use(self, names: Collection[str]) -> set[str]:
+        with _damage_reported():
+            return in_use(self._book, names)
 
 
 @contextmanager

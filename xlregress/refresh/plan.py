@@ -1,58 +1,53 @@
 """Refits every saved model and decides which old sheets may go. It changes nothing itself."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Protocol
 
 from xlregress.api import Result, run_on
+from xlregress.deliver.workbook import FileSheets
 from xlregress.errors import DataError, UsageError
-from xlregress.refresh.changes import Changes, changes_table, compare
 from xlregress.refresh.locate import Located, locate
-from xlregress.refresh.stored import StoredModel, is_unedited, stored_models
-from xlregress.report.parts import Report
-from xlregress.saved import as_text, next_run
+from xlregress.refresh.stored import StoredModel, headings_on, is_unedited, stored_models
+from xlregress.render.excel.appearance import Formats, OldSheet, Setup, is_reformatted
+from xlregress.sources.opening import Copyable
 from xlregress.sources.source import Source
 from xlregress.spec import Branding
 from xlregress.wording import quoted
 
-# Of the sheets named, those that something else refers to or that the user has added to.
-InUse = Callable[[Collection[str]], Collection[str]]
-
 _EDITED = "edited"
+_REFORMATTED = "reformatted or filtered"
+_PROTECTED = "protected"
 _IN_USE = "referred to or added to"
 _SUPERSEDED = "superseded by another Summary of the same model"
+# The first release did not record which columns it had made.
+_FIRST_RELEASE_COLUMNS = range(1, 41)
 
 
-@dataclass(frozen=True)
-class Refreshed:
-    result: Result
-    changes: Changes
-    saved_model: str
-    replace: tuple[str, ...]  # old sheets that the new ones may take the place of
-    kept: dict[str, str]  # old sheets that must stay, and why
-    whereabouts: tuple[str, ...]  # what the reader should know of where the data was taken from
+class Sheets(Protocol):
+    """What the user has done to our earlier sheets, in a file or in Excel."""
 
-    @property
-    def report(self) -> Report:
-        report = self.result.report()
-        return replace(
-            report,
-            alerts=(*report.alerts, *self.whereabouts),
-            answer=(*report.answer, " ".join(self.changes.sentences)),
-            tables=(*report.tables, changes_table(self.changes)),
-        )
+    def setup(self, name: str, columns: Collection[int]) -> Setup:
+        """With the widths of at least these columns, where they have been set."""
 
-    @property
-    def lines(self) -> list[str]:
-        lines = [*self.whereabouts, *self.changes.sentences]
-        for reason in dict.fromkeys(self.kept.values()):
-            names = [name for name, why in self.kept.items() if why == reason]
-            it, has = ("they", "have") if len(names) > 1 else ("it", "has")
-            lines.append(f"Kept {quoted(names)} with the old figures: {it} {has} been {reason}.")
-        return lines
+    def formats(self, name: str) -> Formats: ...
+
+    def is_locked(self, name: str) -> bool:
+        """Whether it is protected in a way that a new sheet cannot be."""
+
+    def in_use(self, names: Collection[str]) -> Collection[str]:
+        """Those that something else refers to, or that the user has marked or added to."""
 
 
-def plan_refresh(source: Source, in_use: InUse, branding: Branding) -> list[Refreshed]:
-    """All the models or none: a workbook is never left with some of them out of date."""
+def refresh_file(source: Copyable, branding: Branding) -> list[Result]:
+    return plan_refresh(source, FileSheets.inside(source.content()), branding)
+
+
+def plan_refresh(source: Source, sheets: Sheets | None, branding: Branding) -> list[Result]:
+    """All the models or none: a workbook is never left with some of them out of date.
+
+    `sheets` is None where the results go to a new workbook, which has no old sheet to keep.
+    """
     models = stored_models(source)
     if not models:
         raise DataError(
@@ -66,8 +61,17 @@ def plan_refresh(source: Source, in_use: InUse, branding: Branding) -> list[Refr
             "workbook. Fit that file again."
         )
     fits = [refit(source, stored, branding) for stored in models]
-    fates = _fates(source, models, in_use)
-    return [_refreshed(*each) for each in zip(models, fits, fates, strict=True)]
+    old_sheets = _old_sheets(source, models, sheets) if sheets else [[] for _ in models]
+    return [
+        replace(
+            result,
+            saved=stored.model,
+            last_run=stored.model.last,
+            old_sheets=tuple(old),
+            whereabouts=found.remarks,
+        )
+        for stored, (result, found), old in zip(models, fits, old_sheets, strict=True)
+    ]
 
 
 def refit(source: Source, stored: StoredModel, branding: Branding) -> tuple[Result, Located]:
@@ -75,51 +79,70 @@ def refit(source: Source, stored: StoredModel, branding: Branding) -> tuple[Resu
         found = locate(source, stored.model)
         return run_on(found.table, found.spec, branding), found
     except (DataError, UsageError) as error:
+        advice = " To drop the model, delete that sheet."
+        # A term, or a way of writing a value, is checked only when it is used.
+        if stored.model.is_from_newer_release:
+            advice = " A newer xlregress made it, and may be needed to run it. Upgrade xlregress."
         raise DataError(
             f'The model saved on the sheet "{stored.summary}" cannot be run. ',
             *error.message,
-            " To drop the model, delete that sheet.",
+            advice,
         ) from None
 
 
-def _refreshed(
-    stored: StoredModel, fit: tuple[Result, Located], fates: dict[str, str | None]
-) -> Refreshed:
-    result, found = fit
-    now = next_run(stored.model, result.dataset, result.to_dict()["models"])
-    headlines = {
-        (analysis.group, finding.code): finding.headline
-        for analysis in result.analyses
-        for finding in (*analysis.card.findings, *result.study.ledger.findings)
-        if finding.severity == "warning"
-    }
-    return Refreshed(
-        result,
-        compare(stored.model, now, headlines),
-        as_text(now),
-        tuple(name for name, reason in fates.items() if reason is None),
-        {name: reason for name, reason in fates.items() if reason}
-        | dict.fromkeys(stored.superseded, _SUPERSEDED),
-        found.remarks,
-    )
+def news_of(result: Result, is_in_place: bool) -> list[str]:
+    """What to tell whoever asked for a refresh. `is_in_place` is False in a new workbook."""
+    said = [*result.whereabouts, *(result.changes.sentences if result.changes else ())]
+    if is_in_place and (names := result.replaced_sheets):
+        said.append(f"New sheets have replaced {quoted(names, most=12)}.")
+    return said + kept_sheets(result) if is_in_place else said
 
 
-def _fates(
-    source: Source, models: Sequence[StoredModel], in_use: InUse
-) -> list[dict[str, str | None]]:
-    """For each model, why each of its sheets must stay; None where it need not."""
+def kept_sheets(result: Result) -> list[str]:
+    """Sentences that name the old sheets that stay, and say why."""
+    said = []
+    for reason in dict.fromkeys(old.kept for old in result.old_sheets if old.kept):
+        names = [old.name for old in result.old_sheets if old.kept == reason]
+        it, has = ("they", "have") if len(names) > 1 else ("it", "has")
+        said.append(f"Kept {quoted(names)} with the old figures: {it} {has} been {reason}.")
+    return said
+
+
+def _old_sheets(
+    source: Source, models: Sequence[StoredModel], sheets: Sheets
+) -> list[list[OldSheet]]:
     present = {sheet.name for sheet in source.sheets()}
+    # A name can have been used again, and then belongs to the model whose values it holds.
     unedited: dict[str, StoredModel] = {}
     for stored in models:
         for name, recorded in stored.sheets.items():
             if name in present and is_unedited(source, name, recorded):
                 unedited.setdefault(name, stored)
-    used = set(in_use(list(unedited)))
-    return [
-        {
-            name: _EDITED if name not in unedited else _IN_USE if name in used else None
+    found = [
+        [
+            _old_sheet(source, sheets, stored, name, name in unedited)
             for name in stored.sheets
             if name in present and unedited.get(name, stored) is stored
-        }
+        ]
+        + [OldSheet(name, _SUPERSEDED) for name in stored.superseded]
         for stored in models
     ]
+    used = sheets.in_use([old.name for each in found for old in each if not old.kept])
+    return [
+        [replace(old, kept=_IN_USE) if old.name in used else old for old in each] for each in found
+    ]
+
+
+def _old_sheet(
+    source: Source, sheets: Sheets, stored: StoredModel, name: str, is_unedited: bool
+) -> OldSheet:
+    written = stored.appearances.get(name)
+    setup = sheets.setup(name, written.widths if written else _FIRST_RELEASE_COLUMNS)
+    kept = None
+    if not is_unedited:
+        kept = _EDITED
+    elif sheets.is_locked(name):
+        kept = _PROTECTED
+    elif is_reformatted(sheets.formats(name), written):
+        kept = _REFORMATTED
+    return OldSheet(name, kept, setup, written, headings_on(source, name))

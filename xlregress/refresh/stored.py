@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from xlregress.errors import DataError
 from xlregress.limits import MOST_SAVED_MODELS
-from xlregress.render.excel.hidden_row import RECORD_ROW, Record, fingerprint, read_record
+from xlregress.render.excel.appearance import RECORD_ROW, Appearance
+from xlregress.render.excel.hidden_row import Record, fingerprint, read_record
+from xlregress.render.excel.listing import HEADER_ROW
 from xlregress.saved import SavedModel, read_saved
 from xlregress.sources.addresses import LAST_COLUMN, Area
 from xlregress.sources.source import Cell, Grid, Source
@@ -16,6 +19,7 @@ class StoredModel:
     model: SavedModel
     summary: str  # the sheet that holds it
     sheets: dict[str, str]  # the name and fingerprint that each of its sheets was given
+    appearances: dict[str, Appearance]
     superseded: tuple[str, ...] = ()  # other Summaries of this model, which are not refreshed
 
 
@@ -24,7 +28,9 @@ def stored_models(source: Source) -> list[StoredModel]:
     latest: dict[str, StoredModel] = {}
     summaries: dict[str, list[str]] = {}
     for sheet, record in _records(source):
-        stored = StoredModel(read_saved(record.model, sheet), sheet, record.sheets)
+        stored = StoredModel(
+            read_saved(record.model, sheet), sheet, record.sheets, record.appearances
+        )
         summaries.setdefault(stored.model.id, []).append(sheet)
         if _rank(stored) >= _rank(latest.setdefault(stored.model.id, stored)):
             latest[stored.model.id] = stored
@@ -41,6 +47,13 @@ def stored_models(source: Source) -> list[StoredModel]:
 
 def is_unedited(source: Source, sheet: str, recorded: str) -> bool:
     return fingerprint(_from_a1(source.read(sheet))) == recorded
+
+
+def headings_on(source: Source, sheet: str) -> dict[int, object]:
+    """By column, if the sheet is one long table."""
+    rows = _from_a1(source.read(sheet, Area(1, 1, HEADER_ROW, LAST_COLUMN)))
+    header = next(islice(rows, HEADER_ROW - 1, None), ())
+    return {column: cell for column, cell in enumerate(header, 1) if cell}
 
 
 def _records(source: Source) -> Iterator[tuple[str, Record]]:

@@ -1,17 +1,38 @@
 """From whatever the user hands over to a Source."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from xlregress.errors import DataError, UsageError
 from xlregress.limits import MOST_UNPACKED_BYTES
-from xlregress.sources.source import Source
+from xlregress.sources.addresses import Area
+from xlregress.sources.source import Grid, NamedRange, SheetInfo, Source
 from xlregress.spec import Spec
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls", ".ods")
 TEXT_SUFFIXES = (".csv", ".tsv")
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class Copyable:
+    """A Source whose whole workbook or file is at hand, for results to be added to a copy."""
+
+    def __init__(self, cells: Source, content: Callable[[], bytes], caveat: str = "") -> None:
+        self.path, self.file = cells.path, cells.file
+        self.content = content  # of a file, the very bytes that were read
+        self.caveat = caveat  # what the user must be told about the copy
+        self._cells = cells
+
+    def sheets(self) -> Sequence[SheetInfo]:
+        return self._cells.sheets()
+
+    def named_ranges(self) -> Sequence[NamedRange]:
+        return self._cells.named_ranges()
+
+    def read(self, sheet: str | None, area: Area | None = None) -> Grid:
+        return self._cells.read(sheet, area)
 
 
 def open_source(data: object, spec: Spec | None = None) -> Source:
@@ -20,25 +41,43 @@ def open_source(data: object, spec: Spec | None = None) -> Source:
     With a Spec, the sheet that it most likely means starts to load on another thread.
     """
     if isinstance(data, str | os.PathLike):
-        return _open_file(Path(data), spec)
+        return open_file(Path(data), spec)
     if hasattr(type(data), "named_ranges") and hasattr(data, "read"):
         return cast(Source, data)
-    if any(kind.__module__.startswith("openpyxl.") for kind in type(data).__mro__):
-        from xlregress.sources.openpyxl_book import OpenpyxlBook
-
-        return OpenpyxlBook(data)
+    if is_from("openpyxl", data):
+        return _open_openpyxl(data)
     from xlregress.sources.memory import ColumnsInMemory, holds_columns
 
     if holds_columns(data):
         return ColumnsInMemory(data)
     raise UsageError(
         f"xlregress cannot read a {type(data).__name__}. Pass a path, an openpyxl workbook or "
-        "sheet, a mapping of column names to values, or a DataFrame."
+        "sheet, an xlwings book, sheet or range, a mapping of column names to values, or a "
+        "DataFrame."
     )
 
 
-def _open_file(path: Path, spec: Spec | None) -> Source:
+def is_from(library: str, data: object) -> bool:
+    """It imports nothing: on Windows, xlwings' exit hook can kill Excel."""
+    return any(kind.__module__.startswith(f"{library}.") for kind in type(data).__mro__)
+
+
+def open_file(path: Path, spec: Spec | None = None) -> Copyable:
     content = _content(path)
+    return Copyable(_cells_in(path, content, spec), lambda: content)
+
+
+def _open_openpyxl(data: Any) -> Copyable:
+    from xlregress.sources.openpyxl_book import OpenpyxlBook
+    from xlregress.sources.openpyxl_copy import VALUES_ONLY, copier
+
+    cells, book = OpenpyxlBook(data), getattr(data, "parent", data)
+    return Copyable(
+        cells, copier(book), VALUES_ONLY if book.data_only and not book.read_only else ""
+    )
+
+
+def _cells_in(path: Path, content: bytes, spec: Spec | None) -> Source:
     if content.startswith((_ZIP, _COMPOUND_FILE)):
         from xlregress.sources.workbook.reader import WorkbookFile
 

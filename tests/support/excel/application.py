@@ -30,6 +30,16 @@ class Content(NamedTuple):
         return epoch + timedelta(seconds=round(self.value * 86_400))
 
 
+class Font(NamedTuple):
+    name: str = "Calibri"
+    size: float = 11.0
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    strikethrough: bool = False
+    colour: str = "000000"
+
+
 class Rule(NamedTuple):
     """A validation rule or a conditional format. Equal rules are the same rule."""
 
@@ -100,7 +110,19 @@ class Workbook:
         return formats.pop() if len(formats) == 1 else None
 
     def column_width(self, sheet, area):
-        return 0.0 if self.document.is_column_hidden(sheet, area.left) else 8.43
+        is_hidden = self.document.is_column_hidden(sheet, area.left)
+        return 0.0 if is_hidden else self.document.width(sheet, area.left)
+
+    def font(self, sheet, area):
+        """Each of its parts is None for a mixture."""
+        fonts, rows = self.document.fonts(sheet), range(area.top, area.bottom + 1)
+        found = {fonts.get((r, c), Font()) for r in rows for c in range(area.left, area.right + 1)}
+        return Font(*(one[0] if len(set(one)) == 1 else None for one in zip(*found, strict=True)))
+
+    def show(self, sheet, state):
+        """As Windows numbers them: -1 visible, 0 hidden and 2 very hidden."""
+        self.check_structure()
+        self.document.show(sheet, state)
 
     def merged(self, sheet, area):
         """True, False, or None for a mixture."""
@@ -207,6 +229,7 @@ class Application:
         taken = {name.casefold() for name in target.tab_names()}
         assert sheet.casefold() not in taken, f"Excel would rename {sheet}, breaking its links"
         assert self.settings["copy_objects_with_cells"], "the charts would be left behind"
+        assert target.document.visible(after) == -1, "the copy would land somewhere else"
         target.document.copy_in(source.document, sheet, target.sheet_names().index(after) + 1)
         self.active = target
         target.select(sheet, "A1")
@@ -214,6 +237,8 @@ class Application:
     def delete(self, book, sheet):
         book.check_structure()
         assert not self.settings["display_alerts"], "Excel would stop to ask"
+        if book.document.visible(sheet) == 2:
+            raise RefusalError("Delete method of Worksheet class failed")
         book.document.delete(sheet)
         if book.active == sheet:
             book.select(book.sheet_names()[0], "A1")

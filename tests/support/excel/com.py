@@ -181,7 +181,6 @@ class Chart(Dispatch):
 
 class Sheet(Dispatch):
     Parent = property(lambda self: Book(self.excel, self.book))
-    Visible = property(lambda self: -1 if self.book.document.visible(self.name) else 2)
     ProtectContents = property(lambda self: self.book.is_protected(self.name))
     Hyperlinks = property(lambda self: self._collection(self.book.links[self.name]))
     UsedRange = property(lambda self: self._range(self.book.document.used(self.name)))
@@ -197,7 +196,12 @@ class Sheet(Dispatch):
         self.book.rename(self.name, name)
         vars(self)["name"] = name
 
+    @_refusing
+    def _show(self, state):
+        self.book.show(self.name, -1 if state is True else int(state))
+
     Name = property(lambda self: self.name, _rename)
+    Visible = property(lambda self: self.book.document.visible(self.name), _show)
 
     @property
     def Tab(self):
@@ -330,6 +334,20 @@ class Range(Dispatch):
         fill = self.book.fill(self.sheet, self.areas[0])
         index = {None: None, "": -4142}.get(fill, 6)
         return SimpleNamespace(ColorIndex=index, Color=float(_colour(fill or "000000")))
+
+    @property
+    def Font(self):
+        self._enter("Font's part")
+        font = self.book.font(self.sheet, self.areas[0])
+        return SimpleNamespace(
+            Name=font.name,
+            Size=font.size,
+            Bold=font.bold,
+            Italic=font.italic,
+            Underline={None: None, True: 2, False: -4142}[font.underline],
+            Strikethrough=font.strikethrough,
+            Color=font.colour and float(_colour(font.colour)),
+        )
 
     @property
     def Validation(self):

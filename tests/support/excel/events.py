@@ -186,7 +186,8 @@ class Sheet(Item):
 
     @property
     def visible(self):
-        return k.sheet_visible if self.document.visible(self.name) else k.sheet_very_hidden
+        states = {-1: k.sheet_visible, 0: k.sheet_hidden, 2: k.sheet_very_hidden}
+        return states[self.document.visible(self.name)]
 
     @property
     def list_objects(self):
@@ -213,8 +214,10 @@ class Sheet(Item):
         return Range(self.book, self.name, self.book.areas(address))
 
     def set(self, name, value):
+        if name == "visible":
+            return self.book.show(self.name, -1 if value else 0)
         assert name == "name"
-        self.book.rename(self.name, value)
+        return self.book.rename(self.name, value)
 
     def activate_object(self):
         self.excel.active = self.book
@@ -306,6 +309,21 @@ class Range:
         fill = self.book.fill(self.sheet, self.areas[0])
         index = {None: k.missing_value, "": k.color_index_none}.get(fill, 6)
         return Item(color_index=index, color=list(bytes.fromhex(fill or "000000")))
+
+    @property
+    def font_object(self):
+        font = self.book.font(self.sheet, self.areas[0])
+        lines = {None: None, True: k.underline_style_single, False: k.underline_style_none}
+        parts = {
+            "name": font.name,
+            "font_size": font.size,
+            "bold": font.bold,
+            "italic": font.italic,
+            "underline": lines[font.underline],
+            "strikethrough": font.strikethrough,
+            "color": font.colour and list(bytes.fromhex(font.colour)),
+        }
+        return Item(**{name: k.missing_value if v is None else v for name, v in parts.items()})
 
     @property
     def validation(self):

@@ -10,7 +10,7 @@ from lxml import etree
 from openpyxl.utils.datetime import MAC_EPOCH, to_excel
 from openpyxl.worksheet.worksheet import Worksheet
 
-from tests.support.excel.application import Content
+from tests.support.excel.application import Content, Font
 from xlregress.sources.addresses import Area, parse_area
 from xlregress.sources.source import Fault
 
@@ -19,7 +19,7 @@ from xlregress.sources.source import Fault
 class Page:
     name: str
     cells: dict = field(default_factory=dict)
-    visible: bool = True
+    visible: int = -1
     hidden_rows: set = field(default_factory=set)
     hidden_columns: set = field(default_factory=set)
     merges: list = field(default_factory=list)
@@ -29,6 +29,8 @@ class Page:
     pivot_sources: list = field(default_factory=list)
     fills: dict = field(default_factory=dict)  # a row and column -> RRGGBB
     tab_colour: str = ""
+    fonts: dict = field(default_factory=dict)  # a row and column -> Font
+    widths: dict = field(default_factory=dict)  # as Excel shows them: 0 for a hidden column
 
 
 class MemoryDocument:
@@ -53,6 +55,15 @@ class MemoryDocument:
 
     def visible(self, sheet):
         return self.page(sheet).visible
+
+    def show(self, sheet, state):
+        self.page(sheet).visible = state
+
+    def fonts(self, sheet):
+        return self.page(sheet).fonts
+
+    def width(self, sheet, column):
+        return self.page(sheet).widths.get(column, 8.43)
 
     def used(self, sheet):
         rows, columns = zip(*self.page(sheet).cells or [(1, 1)], strict=True)
@@ -127,6 +138,11 @@ def _content(typed, shown):
     return Content(_stored(value), formula, typed.number_format)
 
 
+def _font(font):
+    colour = font.color.rgb[2:] if font.color and font.color.type == "rgb" else "000000"
+    return Font(font.name, font.sz, *map(bool, (font.b, font.i, font.u, font.strike)), colour)
+
+
 def _series(chart):
     parts = (part for plot in chart._charts for s in plot.series for part in (s.yVal, s.val))
     return [part.numRef.f for part in parts if part and part.numRef]
@@ -142,7 +158,7 @@ def _page(typed, shown, package):
     return Page(
         typed.title,
         {at: _content(cell, shown.cell(*at)) for at, cell in typed._cells.items()},
-        visible=typed.sheet_state == "visible",
+        visible={"visible": -1, "hidden": 0, "veryHidden": 2}[typed.sheet_state],
         hidden_rows={row for row, size in typed.row_dimensions.items() if size.hidden},
         merges=[parse_area(str(merge)) for merge in typed.merged_cells.ranges],
         tables=[
@@ -159,4 +175,10 @@ def _page(typed, shown, package):
         shapes=_shape_names(typed, package),
         fills={at: c.fill.fgColor.rgb[2:] for at, c in typed._cells.items() if c.fill.fill_type},
         tab_colour=getattr(typed.sheet_properties.tabColor, "rgb", "")[2:],
+        fonts={at: _font(cell.font) for at, cell in typed._cells.items()},
+        widths={
+            column: 0 if size.hidden else size.width - 0.71
+            for size in typed.column_dimensions.values()
+            for column in range(size.min, size.max + 1)
+        },
     )

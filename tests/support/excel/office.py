@@ -7,7 +7,7 @@ import uuid
 from functools import partial
 from pathlib import Path
 
-from tests.support.excel.application import Content
+from tests.support.excel.application import Content, Font
 from tests.support.needs import SOFFICE
 from xlregress.sources.addresses import Area
 from xlregress.sources.source import Fault
@@ -62,6 +62,7 @@ class OfficeDocument:
     def __init__(self, office, number):
         self.number, self._ask = number, partial(office.ask, number)
         self.date1904 = self._ask("date1904")
+        self._fonts = {}
 
     def __getattr__(self, method):
         return partial(self._ask, method)
@@ -84,7 +85,14 @@ class OfficeDocument:
     def fills(self, sheet):
         return {(row, column): rgb for row, column, rgb in self._ask("fills", sheet)}
 
+    def fonts(self, sheet):
+        """Nothing here changes a font, so each sheet's are fetched once between two copies."""
+        if sheet not in self._fonts:
+            self._fonts[sheet] = {(r, c): Font(*font) for r, c, font in self._ask("fonts", sheet)}
+        return self._fonts[sheet]
+
     def copy_in(self, source, sheet, position):
+        self._fonts.clear()
         self._ask("copy_in", source.number, sheet, position)
 
     def save(self, path):

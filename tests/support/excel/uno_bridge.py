@@ -10,6 +10,7 @@ from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 
 LOGICAL, FORMULAS = 1024, 16
+DIGIT = 196  # the width of one in Calibri 11, in hundredths of a millimetre
 documents = []
 
 
@@ -65,7 +66,24 @@ class Document:
         return {name.Name: "=" + in_excel_syntax(name.Content) for name in self.calc.NamedRanges}
 
     def visible(self, sheet):
-        return self.sheet(sheet).IsVisible
+        return -1 if self.sheet(sheet).IsVisible else 0
+
+    def show(self, sheet, state):
+        self.sheet(sheet).IsVisible = state == -1
+
+    def fonts(self, sheet):
+        found = []
+        for alike in block(self.sheet(sheet), *self.used(sheet)).getUniqueCellFormatRanges():
+            font = [
+                *(alike.CharFontName, alike.CharHeight, alike.CharWeight > 100),
+                *(alike.CharPosture.value != "NONE", alike.CharUnderline > 0),
+                *(alike.CharStrikeout > 0, f"{max(alike.CharColor, 0):06X}"),
+            ]
+            found += [[*at, font] for at in positions(alike.RangeAddresses, 0, 0)]
+        return found
+
+    def width(self, sheet, column):
+        return self.sheet(sheet).Columns.getByIndex(column - 1).Width / DIGIT - 0.71
 
     def used(self, sheet):
         cursor = self.sheet(sheet).createCursor()

@@ -10,7 +10,7 @@ from xlregress.deliver.graft.strings import StringTable, inline_texts
 from xlregress.deliver.graft.stylesheet import Stylesheet, is_crowded
 from xlregress.render.excel.chart_xml import chart_xml, drawing_xml
 from xlregress.render.excel.markup import Destination, namespace
-from xlregress.render.excel.sheet import Sheet
+from xlregress.render.excel.sheet import Sheet, Visibility
 from xlregress.render.excel.sheet_xml import defined_names, sheet_chunks
 from xlregress.sources.workbook.parts import ROOT, Element
 
@@ -50,6 +50,19 @@ class Book:
         tabs = self._tabs.iterfind("{*}sheet")
         return {tab.get("name", ""): parts.get(self._link_id(tab), "") for tab in tabs}
 
+    def visibility(self, name: str) -> Visibility:
+        tabs = self._tabs.iterfind("{*}sheet")
+        state = next(tab.get("state") for tab in tabs if tab.get("name") == name)
+        return (
+            "hidden" if state == "hidden" else "veryHidden" if state == "veryHidden" else "visible"
+        )
+
+    @property
+    def width_scale(self) -> float:
+        """Widths are counted in digits of the default font, and a small one needs more."""
+        size = self.styles().find("{*}fonts//{*}sz")
+        return 1 if size is None else max(1, 10 / float(size.get("val", 11)))
+
     def user_names(self) -> str:
         """The formulas of the defined names, but for print ranges and filters, one to a line."""
         names = self._root.iterfind("{*}definedNames/{*}definedName")
@@ -61,10 +74,10 @@ class Book:
 
     @property
     def has_too_many_styles(self) -> bool:
-        return is_crowded(self._styles())
+        return is_crowded(self.styles())
 
     def graft(self, sheets: Sequence[Sheet], replace: Collection[str] = ()) -> bytes:
-        """The sheets go last, or where the first of those that they replace was."""
+        """Each sheet goes where the one that it replaces was, or else after the one before it."""
         before = self._tabs.findall("{*}sheet")
         dropped = [tab for tab in before if tab.get("name") in replace]
         if dropped:
@@ -72,15 +85,34 @@ class Book:
             self.package.unrelate(self.part, set(map(self._link_id, dropped)), "calcChain")
         last_id = max((int(tab.get("sheetId", 0)) for tab in before), default=0)
         added = self._add_all(sheets, last_id + 1)
-        for tab in added if dropped else ():
-            dropped[0].addprevious(tab)
-        for tab in dropped:
-            self._tabs.remove(tab)
-        places = {tab: place for place, tab in enumerate(self._tabs.iterfind("{*}sheet"))}
-        self._renumber([places.get(tab) for tab in before], places[added[0]])
+        successors = self._arrange(sheets, added, dropped)
+        tabs = self._tabs.findall("{*}sheet")
+        if all(map(_is_hidden, tabs)):
+            del added[0].attrib["state"]
+        places = {tab: place for place, tab in enumerate(tabs)}
+        shown = next(tab for tab in (*added, *tabs) if not _is_hidden(tab))
+        fronts = [successors.get(tab, tab if tab in places else shown) for tab in before]
+        self._renumber([places.get(tab) for tab in before], [places[t] for t in fronts or [shown]])
         for sheet, tab in zip(sheets, added, strict=True):
             self._define_names(sheet, places[tab])
         return self.package.to_bytes()
+
+    def _arrange(
+        self, sheets: Sequence[Sheet], added: Sequence[Element], dropped: Sequence[Element]
+    ) -> dict[Element, Element]:
+        """Returns the new tab that has taken the place of each old one."""
+        by_name, successors = {tab.get("name"): tab for tab in dropped}, {}
+        for at, (sheet, tab) in enumerate(zip(sheets, added, strict=True)):
+            if (old := by_name.pop(sheet.follows, None)) is not None:
+                successors[old] = tab
+                old.addprevious(tab)
+            elif at:
+                added[at - 1].addnext(tab)
+            elif dropped:
+                dropped[0].addprevious(tab)
+        for tab in dropped:
+            self._tabs.remove(tab)
+        return successors
 
     def _link_id(self, tab: Element) -> str:
         return tab.get(f"{{{self._relationships}}}id", "")
@@ -89,12 +121,12 @@ class Book:
         return any(e.get(attribute) in _TRUE for e in self._root.iterfind(f"{{*}}{tag}"))
 
     def _add_all(self, sheets: Sequence[Sheet], first_id: int) -> list[Element]:
-        styles, strings = Stylesheet(self._styles()), StringTable()
+        styles, strings = Stylesheet(self.styles()), StringTable()
         has_strings = self._has_strings()
         host = Destination(
             strict=self._strict,
             date1904=self._is_set("workbookPr", "date1904"),
-            width_scale=max(1, 10 / styles.default_font_size),
+            width_scale=self.width_scale,
             style_index=styles.index,
             text_cells=inline_texts if has_strings else strings.shared_texts,
         )
@@ -110,7 +142,7 @@ class Book:
             return False
         return self.package.size(part) > _EMPTY_PART or len(self.package.read(part)) > 0
 
-    def _styles(self) -> Element:
+    def styles(self) -> Element:
         part = self._only("styles")
         if part in self.package:
             return self.package.edit(part)
@@ -144,11 +176,17 @@ class Book:
             self._tabs, f"{{{self._main}}}sheet", {"name": sheet.name}, nsmap={"r": kinds}
         )
         tab.set("sheetId", str(number))
+        if sheet.visibility != "visible":
+            tab.set("state", sheet.visibility)
         tab.set(f"{{{kinds}}}id", package.relate(self.part, f"{kinds}/worksheet", part))
         return tab
 
-    def _renumber(self, moved: Sequence[int | None], first_added: int) -> None:
-        """Names and windows know a sheet by its place; `moved` has None for one that is gone."""
+    def _renumber(self, moved: Sequence[int | None], fronts: Sequence[int]) -> None:
+        """Names and windows know a sheet by its place.
+
+        For each old place, `moved` has the new one, or None for a sheet that is gone, and `fronts`
+        has the sheet that a window now shows in its stead.
+        """
         new_place = {str(old): new for old, new in enumerate(moved)}
         for name in self._root.findall("{*}definedNames/{*}definedName[@localSheetId]"):
             if (old := name.get("localSheetId")) not in new_place:
@@ -162,10 +200,9 @@ class Book:
         views = section(self._root, "bookViews", (*earlier, "workbookProtection"))
         for view in views.findall("{*}workbookView") or [child(views, "workbookView")]:
             for attribute in ("activeTab", "firstSheet"):
-                if (old := view.get(attribute)) in new_place:
-                    view.set(
-                        attribute, str(first_added if new_place[old] is None else new_place[old])
-                    )
+                old = view.get(attribute, "0")
+                if old.isdecimal() and int(old) < len(fronts) and fronts[int(old)] != int(old):
+                    view.set(attribute, str(fronts[int(old)]))
 
     def _define_names(self, sheet: Sheet, place: int) -> None:
         earlier = ("sheets", "functionGroups", "externalReferences")
@@ -175,3 +212,7 @@ class Book:
             entry.text = formula
             if name.endswith("_FilterDatabase"):
                 entry.set("hidden", "1")
+
+
+def _is_hidden(tab: Element) -> bool:
+    return tab.get("state", "visible") != "visible"

@@ -36,11 +36,6 @@ class Stylesheet:
         self._reserve_defaults()
         self.index = cache(self._add)
 
-    @property
-    def default_font_size(self) -> float:
-        size = self._root.find("{*}fonts//{*}sz")
-        return 11 if size is None else float(size.get("val", 11))
-
     def _reserve_defaults(self) -> None:
         """The first entry of each list is the default, and Excel takes two fills for its own."""
         defaults = {

@@ -1,5 +1,6 @@
 """One message over SMTP, a step at a time, so that a failure says how far it got."""
 
+import re
 import smtplib
 import ssl
 from base64 import b64encode
@@ -17,6 +18,7 @@ from xlregress.deliver.mail.settings import TIMEOUT_SECONDS, Smtp
 from xlregress.render.printable import printable
 
 _LOGGED_IN, _GO_ON, _OK, _FORWARDED, _TOO_LARGE = 235, 334, 250, 251, 552
+_START_MESSAGE = 354
 Reply = tuple[int, bytes | str]
 
 
@@ -110,11 +112,15 @@ def _address(server: smtplib.SMTP, sender: str, recipients: list[str], size: int
 
 
 def _hand_over(server: smtplib.SMTP, content: bytes) -> None:
-    reply: Reply
+    """Until the closing line has left, the server cannot have accepted the message."""
+    reply = server.docmd("DATA")
+    if reply[0] != _START_MESSAGE:
+        raise NotSentError(f"the server would not take the message ({_cause(reply)}).")
+    # A line that starts with a full stop gains another, since one alone ends the message.
+    server.send(re.sub(rb"(?m)^\.", b"..", content.removesuffix(b"\r\n")) + b"\r\n")
+    server.send(b".\r\n")
     try:
-        reply = server.data(content)
-    except smtplib.SMTPDataError as error:
-        reply = error.smtp_code, error.smtp_error
+        reply = server.getreply()
     except OSError as error:
         raise FateUnknownError(
             f"the connection was lost before the server answered ({error})."

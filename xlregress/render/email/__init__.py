@@ -19,14 +19,17 @@ _MEDIA_TYPES = {
 
 
 def render_email(
-    report: Report, recipients: Iterable[str], attachments: Mapping[str, bytes]
+    report: Report,
+    recipients: Iterable[str],
+    attachments: Mapping[str, bytes],
+    group: str | None = None,
 ) -> EmailMessage:
     """`attachments` maps file names to contents. `bytes(message)` is the .eml file.
 
     The message shows what the Report holds, so give it a shareable one unless rows are wanted.
     """
     message = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
-    message["Subject"] = header_text(report.title[:_LONGEST_SUBJECT])
+    message["Subject"] = header_text(_subject(report.title, group))
     if addresses := check_addresses(recipients):
         message["To"] = addresses
     # Outlook opens a file with this header for editing, rather than as mail received.
@@ -41,6 +44,12 @@ def render_email(
             content, maintype, subtype, filename=header_text(name), params=charset
         )
     return message
+
+
+def _subject(title: str, group: str | None) -> str:
+    """A long title is cut, and never the group that tells one message from another."""
+    ending = "" if group is None else f": {group}"
+    return title.removesuffix(ending)[:_LONGEST_SUBJECT] + ending[:_LONGEST_SUBJECT]
 
 
 def _set_body(message: EmailMessage, body: Body) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from xlregress.render.excel.appearance import OldSheet, carry_over
 from xlregress.render.excel.hidden_row import store_record
 from xlregress.render.excel.layout import Layout, free_name
 from xlregress.render.excel.listing import listing_sheet
@@ -11,16 +12,21 @@ from xlregress.report.parts import Report, Table
 from xlregress.sheet_mark import SHEET_MARK
 from xlregress.spec import Branding
 
-__all__ = ["Sheet", "render_sheets", "table_sheet"]
+__all__ = ["OldSheet", "Sheet", "render_sheets", "table_sheet"]
 
 
 def render_sheets(
-    report: Report, taken_names: Iterable[str] = (), saved_model: str = ""
+    report: Report,
+    taken_names: Iterable[str] = (),
+    saved_model: str = "",
+    old_sheets: Iterable[OldSheet] = (),
 ) -> list[Sheet]:
     """The sheets in tab order, under names that are not taken."""
     sheets = Layout(report, taken_names).sheets()
     if saved_model:
         store_record(sheets, saved_model)
+    # After the record, so that the next refresh can still tell the user's widths from ours.
+    carry_over(sheets, old_sheets)
     return sheets
 
 

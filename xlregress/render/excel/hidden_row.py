@@ -11,11 +11,11 @@ from zlib import crc32
 import msgspec
 import numpy as np
 
+from xlregress.render.excel.appearance import RECORD_ROW, Appearance, appearance_of
 from xlregress.render.excel.sheet import CellFormula, Run, Sheet
 from xlregress.render.excel.styles import DATE_CODE, Style
 from xlregress.variables import EPOCH, Floats
 
-RECORD_ROW = 3
 CHART_NAME = "xlregress chart"
 # Recalculation changes what lies from this label rightwards, so only its shape is compared.
 WORKINGS = "Workings of the calculator"
@@ -29,6 +29,7 @@ _SMALLEST = 1e-307  # Excel reads a p-value much below this as 0, and -0 too
 class Record(msgspec.Struct, frozen=True):
     model: str
     sheets: dict[str, str]  # each result sheet's name and fingerprint
+    appearances: dict[str, Appearance] = {}  # the first release kept none
 
 
 def store_record(sheets: Sequence[Sheet], model: str) -> None:
@@ -36,7 +37,9 @@ def store_record(sheets: Sequence[Sheet], model: str) -> None:
     keeper = next((sheet for sheet in sheets if sheet.heights.get(RECORD_ROW) == 0), None)
     if keeper is None:
         return
-    record = {"model": model, "sheets": {sheet.name: _fingerprint_of(sheet) for sheet in sheets}}
+    fingerprints = {sheet.name: _fingerprint_of(sheet) for sheet in sheets}
+    appearances = {sheet.name: appearance_of(sheet) for sheet in sheets}
+    record = msgspec.to_builtins(Record(model, fingerprints, appearances))
     # With no space or underscore in it, no program trims the text or decodes an _x000D_ in it.
     text = (
         json.dumps(record, separators=(",", ":")).replace(" ", r"\u0020").replace("_x", r"\u005fx")

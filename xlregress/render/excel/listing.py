@@ -19,8 +19,8 @@ from xlregress.render.excel.styles import CELL, LINK, MUTED, Look, Style
 from xlregress.report.parts import Chart, Column, Table
 from xlregress.sources.addresses import LAST_ROW, Area, address
 
-_HEADER_ROW = 4
-MOST_LINES = LAST_ROW - _HEADER_ROW
+HEADER_ROW = 4
+MOST_LINES = LAST_ROW - HEADER_ROW
 
 _NARROWEST_COLUMN = 11
 _NARROWEST_TABLE = 70
@@ -45,13 +45,13 @@ def listing_sheet(
     """`links` has a URL, or "" for none, for each cell of the first column."""
     sheet = Sheet(name, look.brand)
     last = len(table.columns)
-    sheet.listing = Area(_HEADER_ROW, 1, _HEADER_ROW + len(table), last)
+    sheet.listing = Area(HEADER_ROW, 1, HEADER_ROW + len(table), last)
     for place, column in enumerate(table.columns, 1):
         style = CELL._replace(indent=1) if column.is_text else CELL._replace(horizontal="right")
         if place == 1 and any(links):
             style = style._replace(colour=LINK, underline=True)
         _add_column(sheet, place, column, style, look)
-    linked = enumerate(links[:_MOST_LINKS], _HEADER_ROW + 1)
+    linked = enumerate(links[:_MOST_LINKS], HEADER_ROW + 1)
     sheet.links = {address(row, 1): url for row, url in linked if 0 < len(url) <= _LONGEST_LINK}
     stretch = max(1, _NARROWEST_TABLE / sheet.width_of(1, last))
     sheet.widths = {place: width * stretch for place, width in sheet.widths.items()}
@@ -76,14 +76,14 @@ def _add_column(sheet: Sheet, place: int, column: Column, style: Style, look: Lo
         heading_width(column.heading, header, _WIDEST_HEADING, lines=2) + 2,
         _NARROWEST_COLUMN,
     )
-    sheet.put(_HEADER_ROW, place, column.heading, header)
+    sheet.put(HEADER_ROW, place, column.heading, header)
     # The spare line is for the filter's button.
-    _heighten(sheet, _HEADER_ROW, text_height(column.heading, width, header) + ROW_HEIGHT)
+    _heighten(sheet, HEADER_ROW, text_height(column.heading, width, header) + ROW_HEIGHT)
     if words > width:
         style = style._replace(wrap=True)
-        for row, height in enumerate(text_heights(column, width, style), _HEADER_ROW + 1):
+        for row, height in enumerate(text_heights(column, width, style), HEADER_ROW + 1):
             _heighten(sheet, row, height)
-    write_column(sheet, _HEADER_ROW + 1, place, column, style)
+    write_column(sheet, HEADER_ROW + 1, place, column, style)
 
 
 def _heighten(sheet: Sheet, row: int, height: float) -> None:
@@ -105,7 +105,7 @@ def _pages_across(sheet: Sheet, table: Area) -> list[Area]:
 def _add_charts(sheet: Sheet, charts: Sequence[Chart], look: Look, place: int) -> None:
     sheet.widths |= {place - 1: 3, place: _CHART_WIDTH}
     pages: list[Area] = []
-    plots, row = [], _HEADER_ROW + 1
+    plots, row = [], HEADER_ROW + 1
     for n, chart in enumerate(charts):
         plot = plot_of(chart, look, _CHART_WIDTH)
         frame = Area(row, place, row + chart_rows(plot, 18) - 1, place)

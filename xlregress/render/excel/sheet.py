@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from xlregress.render.excel.plot import Plot
 from xlregress.render.excel.styles import Style
@@ -18,6 +18,7 @@ class CellFormula(NamedTuple):
 
 
 Content = str | float | CellFormula | None
+Visibility = Literal["visible", "hidden", "veryHidden"]
 
 
 class Run(NamedTuple):
@@ -46,7 +47,7 @@ class Sheet:
     name: str
     tab_colour: str
     runs: list[Run] = field(default_factory=list)
-    widths: dict[int, float] = field(default_factory=dict)  # in digits
+    widths: dict[int, float] = field(default_factory=dict)  # in digits; 0 hides the column
     heights: dict[int, float] = field(default_factory=dict)  # in points; 0 hides the row
     merges: list[Area] = field(default_factory=list)
     charts: list[PlacedChart] = field(default_factory=list)
@@ -56,6 +57,10 @@ class Sheet:
     print_areas: list[Area] = field(default_factory=list)
     page_ends: list[int] = field(default_factory=list)
     landscape: bool = False
+    follows: str | None = None  # the name of the old sheet whose successor it is
+    visibility: Visibility = "visible"
+    # By tag, the XML of that old sheet's protection, view and page setup, which replaces ours.
+    settings: dict[str, str] = field(default_factory=dict)
 
     def put(self, row: int, column: int, value: Content, style: Style) -> None:
         self.runs.append(Run(row, column, (value,), style))

@@ -10,6 +10,11 @@ from xlregress.sources.addresses import Area
 
 _MOST_PAGE_BREAKS = 1_023
 _WIDEST_COLUMN = 255
+_USUAL_WIDTH = 11  # what a hidden column has once it is shown again
+
+_PROTECTION = ("sheetProtection", "protectedRanges")
+_PRINTING = ("printOptions", "pageMargins", "pageSetup", "headerFooter")
+SETTINGS = ("sheetViews", *_PROTECTION, *_PRINTING)
 
 
 def sheet_chunks(sheet: Sheet, host: Destination) -> Iterator[bytes]:
@@ -31,16 +36,18 @@ def _opening(sheet: Sheet, host: Destination) -> str:
     bottom = max(run.top + len(run.values) - 1 for run in sheet.runs)
     columns = "".join(
         f'<col min="{column}" max="{column}" customWidth="1"'
-        f' width="{min(width * host.width_scale, _WIDEST_COLUMN):.2f}"/>'
+        f' width="{min((width or _USUAL_WIDTH) * host.width_scale, _WIDEST_COLUMN):.2f}"'
+        + ("/>" if width else ' hidden="1"/>')
         for column, width in sorted(sheet.widths.items())
     )
+    view = f'<sheetView showGridLines="0" workbookViewId="0">{_frozen(sheet.listing)}</sheetView>'
+    views = sheet.settings.get("sheetViews", f"<sheetViews>{view}</sheetViews>")
     return (
         f'{DECLARATION}<worksheet xmlns="{host.namespace("spreadsheetml", "main")}"'
         f' xmlns:r="{host.namespace("officeDocument", "relationships")}">'
         f'<sheetPr><tabColor rgb="FF{sheet.tab_colour}"/><pageSetUpPr fitToPage="1"/></sheetPr>'
         f'<dimension ref="{Area(1, 1, bottom, sheet.last_column)}"/>'
-        f'<sheetViews><sheetView showGridLines="0" workbookViewId="0">{_frozen(sheet.listing)}'
-        f'</sheetView></sheetViews><sheetFormatPr defaultRowHeight="{ROW_HEIGHT:g}"/>'
+        f'{views}<sheetFormatPr defaultRowHeight="{ROW_HEIGHT:g}"/>'
         f"<cols>{columns}</cols><sheetData>"
     )
 
@@ -67,17 +74,22 @@ def _closing(sheet: Sheet) -> str:
     breaks = [f'<brk id="{row}" max="16383" man="1"/>' for row in sheet.page_ends]
     del breaks[_MOST_PAGE_BREAKS:]
     orientation = "landscape" if sheet.landscape else "portrait"
+    settings = {
+        "pageMargins": '<pageMargins left="0.5" right="0.5" top="0.5" bottom="0.7" header="0.3"'
+        ' footer="0.3"/>',
+        "pageSetup": f'<pageSetup fitToHeight="0" orientation="{orientation}"/>',
+        "headerFooter": "<headerFooter><oddFooter>&amp;L&amp;A&amp;RPage &amp;P of &amp;N"
+        "</oddFooter></headerFooter>",
+    } | sheet.settings
     return "".join(
         (
             "</sheetData>",
+            *(settings.get(tag, "") for tag in _PROTECTION),
             f'<autoFilter ref="{sheet.listing}"/>' if sheet.listing else "",
             _group("mergeCells", merges, "count"),
             _group("dataValidations", dropdowns, "count"),
             _group("hyperlinks", links),
-            '<pageMargins left="0.5" right="0.5" top="0.5" bottom="0.7" header="0.3" footer="0.3"/>'
-            f'<pageSetup fitToHeight="0" orientation="{orientation}"/>'
-            "<headerFooter><oddFooter>&amp;L&amp;A&amp;RPage &amp;P of &amp;N</oddFooter>"
-            "</headerFooter>",
+            *(settings.get(tag, "") for tag in _PRINTING),
             _group("rowBreaks", breaks, "count", "manualBreakCount"),
             # Codes such as 02131 are text on purpose.
             '<ignoredErrors><ignoredError sqref="A1:XFD1048576" numberStoredAsText="1"'

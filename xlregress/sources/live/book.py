@@ -34,8 +34,12 @@ class LiveBook:
     @classmethod
     @in_excel
     def blank(cls, app: App) -> Self:
-        book = app.books.add()
-        return cls(app, book, book.name, _dialect(app))
+        return cls.of(app.books.add())
+
+    @classmethod
+    @in_excel
+    def of(cls, book: Book) -> Self:
+        return cls(book.app, book, book.name, _dialect(book.app))
 
     @in_excel
     def active_sheet(self) -> str:
@@ -52,13 +56,17 @@ class LiveBook:
             raise NoSelectionError(
                 "No cells are selected. Click a cell in your data and try again."
             )
-        text = str(cells.address)
-        if len(text) > LONG_ADDRESS:
-            raise ExcelError(
-                "The selection is in too many pieces. Select one block of cells: "
-                "you can leave out columns and hidden rows in the panel."
-            )
-        return text.replace("$", "")
+        return address_of(cells)
+
+
+def address_of(cells: Range) -> str:
+    text = str(cells.address)
+    if len(text) > LONG_ADDRESS:
+        raise ExcelError(
+            "The selection is in too many pieces. Select one block of cells: "
+            "you can leave out columns and hidden rows in the panel."
+        )
+    return text.replace("$", "")
 
 
 def is_shown(sheet: Worksheet) -> bool:

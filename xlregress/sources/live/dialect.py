@@ -10,6 +10,7 @@ from xlregress.sources.source import Cell
 
 Rows = list[list[Cell]]
 Setting = Literal["date1904", "protected", "rounds"]
+Aspect = Literal["font", "size", "bold", "italic", "underline", "strikethrough", "colour", "code"]
 Special = Literal["commented", "validated", "validated alike"]
 
 WHOLE_SHEET = "A:XFD"
@@ -64,6 +65,11 @@ class Dialect(Protocol):
         """RRGGBB, NO_FILL or MIXED."""
 
     def tab_colour(self, sheet: Worksheet) -> str: ...
+
+    def lettering(self, cells: Range, aspect: Aspect) -> object:
+        """None for a mixture. A colour is RRGGBB, and `code` is the number format."""
+
+    def is_protected(self, sheet: Worksheet) -> bool: ...
 
 
 def protected(sheet: Worksheet) -> WithheldError:

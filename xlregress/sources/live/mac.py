@@ -10,6 +10,7 @@ from xlregress.sources.addresses import Area, parse_reference
 from xlregress.sources.live.dialect import (
     MIXED,
     NO_FILL,
+    Aspect,
     Rows,
     Setting,
     Special,
@@ -31,6 +32,7 @@ _CELL_TYPES = {
     "validated": "cell_type_all_validation",
     "validated alike": "cell_type_same_validation",
 }
+_FONT = {"font": "name", "size": "font_size", "colour": "color"}
 _NO_CELLS_FOUND = -50
 # An address this long may have been cut off in the middle of its last area.
 LONG_ADDRESS = 240
@@ -102,7 +104,7 @@ class Mac:
 
     def special_cells(self, sheet: Worksheet, cells: str, kind: Special) -> list[Area]:
         text = self._special_address(sheet, cells, _CELL_TYPES[kind])
-        if not text and sheet.api.protect_contents.get() is True:
+        if not text and self.is_protected(sheet):
             raise protected(sheet)
         if len(text) > LONG_ADDRESS:
             raise scattered(sheet)
@@ -125,6 +127,20 @@ class Mac:
 
     def tab_colour(self, sheet: Worksheet) -> str:
         return self._rgb(sheet.api.sheet_tab)
+
+    def lettering(self, cells: Range, aspect: Aspect) -> object:
+        if aspect == "code":
+            value = cells.api.number_format.get()
+        else:
+            value = getattr(cells.api.font_object, _FONT.get(aspect, aspect)).get()
+        if value == self._missing:
+            return None
+        if aspect == "colour":
+            return bytes(value).hex().upper()
+        return value != self._keywords.underline_style_none if aspect == "underline" else value
+
+    def is_protected(self, sheet: Worksheet) -> bool:
+        return sheet.api.protect_contents.get() is True
 
     def _rgb(self, coloured: Any) -> str:
         return "".join(f"{channel:02X}" for channel in self._list(coloured.color)) or MIXED

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
@@ -24,6 +25,7 @@ _Answer = TypeVar("_Answer")
 _COM_ATTEMPTS = 10_000
 _THREAD = "excel"
 _worker = ThreadPoolExecutor(1, _THREAD)
+_is_callers: ContextVar[bool] = ContextVar("is_callers", default=False)
 
 
 @contextmanager
@@ -36,13 +38,24 @@ def plain_errors() -> Iterator[None]:
         raise
 
 
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """For objects that the caller made, which belong to the caller's thread."""
+    before = _is_callers.set(True)
+    try:
+        with plain_errors():
+            yield
+    finally:
+        _is_callers.reset(before)
+
+
 def in_excel(function: Callable[_Arguments, _Answer]) -> Callable[_Arguments, _Answer]:
     """Let any thread call `function`. A COM object works only on the thread that made it."""
     guarded = plain_errors()(function)
 
     @wraps(function)
     def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Answer:
-        if threading.current_thread().name.startswith(_THREAD):
+        if _is_callers.get() or threading.current_thread().name.startswith(_THREAD):
             return guarded(*args, **kwargs)
         return _worker.submit(guarded, *args, **kwargs).result()
 
@@ -58,6 +71,9 @@ def running_excel(window: int | None = None) -> App:
         # At exit this hook would kill every Excel that shows no workbook, unsaved work and all.
         atexit.unregister(windows.cleanup)
         vars(windows)["N_COM_ATTEMPTS"] = _COM_ATTEMPTS
+    if mac := sys.modules.get("xlwings._xlmac"):
+        # This one would run any macro named CleanUp, which may be the user's.
+        atexit.unregister(mac.cleanup)
     if xlwings.engines.active is None:
         raise ExcelError(
             "Excel cannot be reached. On Windows or macOS, install xlregress again. "

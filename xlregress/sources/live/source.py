@@ -37,7 +37,7 @@ class LiveSource:
         area = _common(area, used) if area else used
         if (sheet, area) not in self._grids:
             # Our own sheets are full of merges, which cost calls, and only their values matter.
-            read = read_values if _is_result(worksheet) else read_grid
+            read = read_values if is_result(worksheet) else read_grid
             self._grids[sheet, area] = read(self._live.dialect, worksheet, area)
         return self._grids[sheet, area]
 
@@ -45,7 +45,7 @@ class LiveSource:
     @in_excel
     def _sheets(self) -> list[SheetInfo]:
         return [
-            SheetInfo(sheet.name, hidden=not is_shown(sheet), is_result=_is_result(sheet))
+            SheetInfo(sheet.name, hidden=not is_shown(sheet), is_result=is_result(sheet))
             for sheet in self._live.book.sheets
         ]
 
@@ -72,7 +72,7 @@ class LiveSource:
         )
 
 
-def _is_result(sheet: Worksheet) -> bool:
+def is_result(sheet: Worksheet) -> bool:
     return str(sheet.range("A2").raw_value).startswith(SHEET_MARK)
 
 

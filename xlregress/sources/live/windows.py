@@ -11,6 +11,7 @@ from xlregress.sources.live.dialect import (
     MOST_PIECES,
     NO_FILL,
     WHOLE_SHEET,
+    Aspect,
     Rows,
     Setting,
     Special,
@@ -28,7 +29,16 @@ _SETTINGS = {
     "rounds": "PrecisionAsDisplayed",
 }
 _CELL_TYPES = {"commented": -4144, "validated": -4174, "validated alike": -4175}
-_TEXT_RULE, _NO_COLOUR = 9, -4142
+_FONT = {
+    "font": "Name",
+    "size": "Size",
+    "bold": "Bold",
+    "italic": "Italic",
+    "underline": "Underline",
+    "strikethrough": "Strikethrough",
+    "colour": "Color",
+}
+_TEXT_RULE, _NONE = 9, -4142
 _END_OF_DATES = 2_958_466  # 1 January 10000
 # An error arrives as an int whose low 16 bits are its number. Real numbers are never ints.
 _ERRORS = {
@@ -133,7 +143,7 @@ class Windows:
             with plain_errors():
                 parts = sheet.range(cells).api.SpecialCells(Type=_CELL_TYPES[kind]).Areas
         except RefusedError:  # finding none is an error too, told apart only by translated words
-            if sheet.api.ProtectContents:
+            if self.is_protected(sheet):
                 raise protected(sheet) from None
             return []
         if parts.Count > MOST_PIECES:
@@ -152,10 +162,27 @@ class Windows:
         index = interior.ColorIndex
         if index is None:
             return MIXED
-        return NO_FILL if index == _NO_COLOUR else _rgb(interior.Color)
+        return NO_FILL if index == _NONE else _rgb(interior.Color)
 
     def tab_colour(self, sheet: Worksheet) -> str:
         return _rgb(sheet.api.Tab.Color)
+
+    def lettering(self, cells: Range, aspect: Aspect) -> object:
+        value = (
+            cells.api.NumberFormat if aspect == "code" else getattr(cells.api.Font, _FONT[aspect])
+        )
+        if value is None:
+            return None
+        return (
+            _rgb(value)
+            if aspect == "colour"
+            else value != _NONE
+            if aspect == "underline"
+            else value
+        )
+
+    def is_protected(self, sheet: Worksheet) -> bool:
+        return bool(sheet.api.ProtectContents)
 
 
 def _rgb(colour: float | None) -> str:

@@ -53,6 +53,7 @@ class _Stored(Struct, frozen=True, kw_only=True):
 class SavedModel(_Stored, frozen=True, kw_only=True):
     version: str = "0"  # of xlregress
     last: Run = Run([])
+    earlier: Run | None = None  # the last whose figures were other than those
 
     @property
     def is_from_newer_release(self) -> bool:
@@ -99,6 +100,7 @@ def text_after(model: SavedModel, dataset: Dataset, run: Run) -> str:
         spec=structs.replace(model.spec, sheet=model.spec.sheet and dataset.origin.sheet),
         range=dataset.origin.range,
         last=run,
+        earlier=model.last if model.last.figures and run != model.last else model.earlier,
     )
     return msgspec.json.encode(after).decode()
 

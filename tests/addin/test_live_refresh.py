@@ -1,3 +1,5 @@
+from email import message_from_bytes, policy
+
 import pytest
 
 from tests.addin.sample import assert_same_numbers, sales, values
@@ -208,3 +210,19 @@ def test_a_sheet_that_was_reformatted_or_protected_is_the_only_one_kept(
     )
     assert book.document.page("Residuals") is page
     assert len(book.sheet_names()) == count + 1
+
+
+def test_an_email_after_a_refresh_says_what_that_refresh_found(excel, book, click):
+    def draft():
+        (path,) = click(excel, "email").shown
+        message = message_from_bytes(path.read_bytes(), policy=policy.default)
+        return message.get_body(["plain"]).get_content()
+
+    assert "last run" not in draft()
+    cells = book.document.page("Data").cells
+    last = max(row for row, _ in cells)
+    cells.update({(last + 1, column): cells[row, column] for row, column in cells if row == last})
+    before = draft()
+    click(excel, "refresh")
+    assert "1 more than at the last run" in before
+    assert "1 more than at the last run" in draft()

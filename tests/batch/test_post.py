@@ -235,3 +235,19 @@ def test_a_refreshed_workbook_is_mailed_without_its_old_results(book, inbox):
     *_, attached = message.iter_attachments()
     book.write_bytes(attached.get_content())
     assert sheet_names(book) == sheet_names(working)
+
+
+@pytest.mark.parametrize("answer", ["", "250 OK", "451 Try later"])
+def test_a_message_that_never_left_fails_and_is_tried_again(book, inbox, answer):
+    path = job(book.parent, f'to = ["{A}"]')
+    inbox.answer_to_data = answer
+    assert send(path, status=1) == [("failed", A)]
+    inbox.answer_to_data = None
+    assert (send(path), recipients(inbox)) == ([("sent", A)], [[A]])
+
+
+def test_a_change_to_cells_that_the_model_does_not_use_sends_nothing(book, inbox):
+    path = job(book.parent, f'to = ["{A}"]')
+    send(path)
+    retype(book, [["A title"], [], HEADER, *rows()])
+    assert send(path) == [("sent before", A)]

@@ -7,6 +7,7 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 
 from tests.batch.support import (
@@ -201,3 +202,28 @@ def test_a_brief_report_holds_no_row_and_the_workbook_is_whole(door):
         as_json(door, *(["job.toml"] if door == "run" else options))
         assert ("Person 17" in Path("pay.regression.html").read_text("utf-8")) is not brief
     assert as_json("refresh", "pay.regression.xlsx")["changes"][0]["sentences"] == [SAME]
+
+
+def test_what_an_interrupted_run_found_is_told_by_the_next(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    batch(workbook(Path("a.xlsx")), "--y", "sales")
+    with monkeypatch.context() as patch:
+        patch.setattr("xlregress.batch.runner.write_index", interrupt)
+        assert invoke("batch", workbook(Path("a.xlsx"), rows(33)), "--y", "sales").exit_code == 1
+    assert [batch("a.xlsx", "--y", "sales")["a.xlsx"]["changed"] for _ in "12"] == [True, False]
+
+
+def test_only_the_terminal_names_a_flag():
+    workbook(Path("in/a.xlsx"), [[*line[:2], "East"] for line in rows()])
+    Path("in/b.csv").write_text(
+        "sales,day\n" + "".join(f"{n * n},0{n}/0{n % 4 + 1}/2025\n" for n in range(1, 10))
+    )
+    outcome = invoke("batch", "in", "--y", "sales", "--email", "a@example.com")
+    assert "--date-order dmy" in outcome.stderr
+    sheets = openpyxl.load_workbook("in/index.xlsx")
+    page = re.sub(r"(?s)<style.*?</style>|<!--.*?-->", "", Path("in/index.html").read_text("utf-8"))
+    for text in (page, Path("in/index.json").read_text(), str([list(s.values) for s in sheets])):
+        assert "b.csv" in text
+        assert not re.search(r"--[a-z]|date_order", text)

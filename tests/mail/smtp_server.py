@@ -5,7 +5,7 @@ from base64 import b64decode
 from contextlib import contextmanager
 
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
+from aiosmtpd.smtp import SMTP, AuthResult
 
 USER, PASSWORD, TOKEN = "reports@example.com", "pässword-1", "token-1"
 
@@ -17,6 +17,7 @@ class Inbox:
         self.unknown = set()
         self.drop_at = None
         self.verdict = "250 OK"
+        self.answer_to_data = None  # to the command, in place of 354; "" to hang up
 
     def authenticate(self, server, session, envelope, mechanism, credentials):
         self.logins.append(mechanism)
@@ -52,6 +53,22 @@ class Inbox:
         return "221 Bye"
 
 
+class Server(SMTP):
+    async def smtp_DATA(self, arg):
+        answer = self.event_handler.answer_to_data
+        if answer is None:
+            await super().smtp_DATA(arg)
+        elif answer:
+            await self.push(answer)
+        else:
+            self.transport.abort()
+
+
+class Listener(Controller):
+    def factory(self):
+        return Server(self.handler, **self.SMTP_kwargs)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -61,7 +78,7 @@ def free_port():
 def smtp_server(**options):
     inbox = Inbox()
     inbox.port = free_port()
-    controller = Controller(
+    controller = Listener(
         inbox,
         "127.0.0.1",
         inbox.port,

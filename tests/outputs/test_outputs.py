@@ -43,7 +43,7 @@ def test_each_format_still_reads_with_its_stamp(tmp_path):
         ".xlsx": workbook("text"),
         ".html": b"<!doctype html><p>text",
         ".eml": b"Subject: Pay\r\n\r\nBody\r\n",
-        ".pdf": b"%PDF-1.4\n%%EOF\n",
+        ".pdf": b"%PDF-1.4\ntrailer\nstartxref\n9\n%%EOF\n",
         ".json": b'{"schema": 1}',
     }
     files = write_outputs(tmp_path, "sales", Identity(tmp_path / "secret.csv", "", "y"), contents)
@@ -52,7 +52,7 @@ def test_each_format_still_reads_with_its_stamp(tmp_path):
     message = email.message_from_bytes(files[".eml"].read_bytes())
     assert (message["Subject"], message.get_payload()) == ("Pay", "Body\r\n")
     assert json.loads(files[".json"].read_bytes())["schema"] == 1
-    assert files[".pdf"].read_bytes().endswith(b"%%EOF\n")
+    assert files[".pdf"].read_bytes().endswith(b"\nstartxref\n9\n%%EOF\n")
     assert all(map(is_untouched_output, files.paths.values()))
     assert not any(b"secret" in path.read_bytes() for path in files.paths.values())
 

@@ -7,10 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import xlregress
-from tests.batch.support import workbook
+from tests.batch.support import rows, workbook
+from tests.support.command import invoke
 from xlregress.deliver.staging import Access, clear_abandoned, staging
 
 on_unix = pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
@@ -96,3 +98,14 @@ def test_the_hidden_copies_of_a_run_under_way_are_left(tmp_path):
         clear_abandoned(tmp_path)
         assert waiting.read_bytes() == b"half"
     assert hidden(tmp_path) == []
+
+
+def test_the_command_names_the_draft_that_it_removed(book):
+    invoke("fit", book, "--y", "sales", "--email", "a@example.com")
+    assert 'Removed "sales.regression.eml"' in invoke("fit", book, "--y", "sales").stdout
+
+
+def test_the_copy_is_of_the_workbook_that_was_fitted(book):
+    result = xlregress.fit(book, "sales")
+    workbook(book, rows(40))
+    assert openpyxl.load_workbook(result.save().workbook)["Data"].max_row == 31

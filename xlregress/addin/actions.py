@@ -15,7 +15,7 @@ from xlregress.deliver import folders
 from xlregress.deliver.live import add_sheets
 from xlregress.deliver.outputs import Identity, output_stem, safe_name, write_outputs
 from xlregress.errors import AmbiguityError, DataError, XlregressError
-from xlregress.refresh.plan import news_of, plan_refresh, refit
+from xlregress.refresh.plan import news_of, plan_refresh, refit, with_last_change
 from xlregress.refresh.stored import stored_models
 from xlregress.render.html import render_html
 from xlregress.render.templates import TEMPLATES
@@ -122,7 +122,7 @@ def _todays_result(host: LiveHost) -> Result:
     # A Summary that was renamed is not among its own sheets, and an old name can be used again.
     ranks = [(each.summary == front, front in each.sheets) for each in models]
     chosen = max(range(len(models)), key=lambda at: (ranks[at], at))
-    return refit(source, models[chosen], Branding())[0]
+    return with_last_change(refit(source, models[chosen], Branding())[0], models[chosen].model)
 
 
 def _show(host: LiveHost, result: Result, suffix: str, content: bytes) -> None:

@@ -8,6 +8,7 @@ from xlregress.api import Result
 from xlregress.batch.digests import data_digest
 from xlregress.batch.format_1 import FirstRelease
 from xlregress.batch.outcome import History, Task
+from xlregress.refresh.plan import with_last_change
 from xlregress.runs import run_of
 from xlregress.saved import Run
 from xlregress.terms import match_key
@@ -65,11 +66,10 @@ def compared(task: Task, results: Sequence[Result], old: FirstRelease | None) ->
 
 
 def _earlier(result: Result, last: History | None, data: str | None) -> Run | None:
-    if last and (
-        _is_same(last.data, data) or not (result.changes and result.changes.facts.differs)
-    ):
-        return last.earlier
-    return result.last_run
+    if last is None:
+        return with_last_change(result, result.saved).last_run if result.saved else None
+    is_news = result.changes and result.changes.facts.differs and not _is_same(last.data, data)
+    return last.run if is_news else last.earlier
 
 
 def _is_same(data: str | None, other: str | None) -> bool:

@@ -66,6 +66,7 @@ def run_batch(
             return BatchResult(entries, plan.folder, {})
         index = write_index(entries, plan.folder, job.name, plan.branding, access)
         post.mark_reported()
+        state.mark_told()
         for folder in {plan.folder, *(task.folder for task in plan.tasks)}:
             clear_abandoned(folder)
     return BatchResult(entries, plan.folder, index)
@@ -109,7 +110,7 @@ def _outcomes(
     for task in plan.tasks:
         last, is_current = state.last(task, task_digest(task, look, content_digest(task.source)))
         if last and is_current:
-            yield task, last.repeated(), True
+            yield task, last, True
         elif last:
             due.append(replace(task, history=last.history))
         else:

@@ -33,7 +33,10 @@ _MAIL = (
 )
 # Each leads from its own version to the next. Version 1's work stays, as `work_1`, because it
 # shows which inputs its messages were about.
-_STEPS = (_WORK + _MAIL, f"ALTER TABLE work RENAME TO work_1; {_WORK}")
+_STEPS = (
+    _WORK + _MAIL,
+    f"ALTER TABLE work RENAME TO work_1; {_WORK} ALTER TABLE work ADD COLUMN is_told INTEGER;",
+)
 _STRONGEST_FIRST: tuple[Fate, ...] = ("sent", "sending", "unknown")
 
 
@@ -44,7 +47,7 @@ class State:
     def last(self, task: Task, digest: str) -> tuple[Outcome | None, bool]:
         """The last outcome, and whether the input, settings and files written are as they were."""
         found = self._database.execute(
-            "SELECT digest, files, outcome FROM work WHERE job = ? AND input = ?",
+            "SELECT digest, files, outcome, is_told FROM work WHERE job = ? AND input = ?",
             (self._job, task.name),
         ).fetchone()
         if not found:
@@ -53,7 +56,15 @@ class State:
             outcome = msgspec.json.decode(found[2], type=Outcome)
         except msgspec.DecodeError:  # from another build; the work can simply be done again
             return None, False
-        return outcome, found[:2] == (digest, _sizes_and_times(task, outcome))
+        is_current = found[:2] == (digest, _sizes_and_times(task, outcome))
+        return outcome.repeated() if found[3] else outcome, is_current
+
+    def mark_told(self) -> None:
+        """Until an index has shown it, what an interrupted run found is still news."""
+        with self._database:
+            self._database.execute(
+                "UPDATE work SET is_told = 1 WHERE job = ? AND NOT is_told", (self._job,)
+            )
 
     def old_work(self, task: Task, present: Collection[str]) -> tuple[OldWork, ...]:
         """Version 1's record of this input, or of namesakes that are no longer `present`."""
@@ -73,7 +84,7 @@ class State:
         text = msgspec.json.encode(outcome).decode()
         with self._database:
             self._database.execute(
-                "REPLACE INTO work VALUES (?, ?, ?, ?, ?)",
+                "REPLACE INTO work VALUES (?, ?, ?, ?, ?, 0)",
                 (self._job, task.name, digest, _sizes_and_times(task, outcome), text),
             )
 

@@ -91,7 +91,10 @@ def staging(folder: Path, access: Access) -> Iterator[Stage]:
 
 def clear_abandoned(folder: Path) -> None:
     """Remove the hidden files of runs that were killed. Those of a run under way stay."""
-    for path in folder.glob(f"{_PREFIX}*{_SUFFIX}"):
+    found = []
+    with suppress(OSError):  # the write that follows explains a bad folder
+        found = list(folder.glob(f"{_PREFIX}*{_SUFFIX}"))
+    for path in found:
         run = path.name.removeprefix(_PREFIX).partition(".")[0]
         with suppress(OSError):
             _release(folder / f"{_PREFIX}{run}{_SUFFIX}")

@@ -52,7 +52,9 @@ def _around_stamp(content: bytes, suffix: str) -> tuple[list[Chunk], list[Chunk]
     if suffix == ".html":
         return [content, b"\n<!-- "], [b" -->\n"]
     if suffix == ".pdf":
-        return [content, b"\n% "], [b"\n%%EOF\n"]
+        # Some readers look for this keyword in the last three lines.
+        body, keyword, ending = content.rpartition(b"startxref")
+        return [body, b"% "], [b"\n", keyword, ending]
     if suffix == ".json":
         return [b'{"stamp": "'], [b'",', memoryview(content)[1:]]
     if suffix == ".eml":

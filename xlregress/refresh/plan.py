@@ -10,6 +10,7 @@ from xlregress.errors import DataError, UsageError
 from xlregress.refresh.locate import Located, locate
 from xlregress.refresh.stored import StoredModel, headings_on, is_unedited, stored_models
 from xlregress.render.excel.appearance import Formats, OldSheet, Setup, is_reformatted
+from xlregress.saved import SavedModel
 from xlregress.sources.opening import Copyable
 from xlregress.sources.source import Source
 from xlregress.spec import Branding
@@ -88,6 +89,14 @@ def refit(source: Source, stored: StoredModel, branding: Branding) -> tuple[Resu
             *error.message,
             advice,
         ) from None
+
+
+def with_last_change(result: Result, model: SavedModel) -> Result:
+    """For a report or message made after a refresh, which should tell what that refresh found."""
+    since_saved = replace(result, last_run=model.last)
+    if since_saved.changes and since_saved.changes.facts.differs:
+        return since_saved
+    return replace(result, last_run=model.earlier)
 
 
 def news_of(result: Result, is_in_place: bool) -> list[str]:

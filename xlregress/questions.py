@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from xlregress.analysis import problem_of
 from xlregress.data.dataset import Dataset
 from xlregress.data.doubt import Doubt
 from xlregress.data.prepare.build import prepare
+from xlregress.data.prepare.doubts import table_doubts
 from xlregress.data.tables.finder import find_table
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import AmbiguityError, DataError
@@ -40,7 +42,7 @@ class _Answer:
 
 def settled(table: DataTable, spec: Spec) -> Dataset:
     """The rows to fit. Raises AmbiguityError, or notes each doubt that hardly matters."""
-    dataset = prepare(table, spec)
+    dataset = _prepared(table, spec)
     doubts = dataset.doubts
     if not doubts:
         return dataset
@@ -51,6 +53,29 @@ def settled(table: DataTable, spec: Spec) -> Dataset:
             raise AmbiguityError(*_question(trial[0]))
     findings = (*dataset.ledger.findings, *map(_note, doubts))
     return replace(dataset, ledger=replace(dataset.ledger, findings=findings))
+
+
+def _prepared(table: DataTable, spec: Spec) -> Dataset:
+    """Rows that are no cases may be the very reason why a column cannot be read."""
+    try:
+        return prepare(table, spec)
+    except DataError:
+        for doubt in islice(table_doubts(table, spec, table.in_use(spec)), _MOST_DOUBTS_TRIED):
+            if _other_reading(table, spec, [doubt]):
+                raise AmbiguityError(*_question(doubt)) from None
+        raise
+
+
+def _other_reading(
+    table: DataTable, spec: Spec, doubts: Sequence[Doubt]
+) -> tuple[Dataset, Spec] | None:
+    spec = reduce(applied, (doubt.other for doubt in doubts), spec)
+    try:
+        if any(doubt.other.option in ("sheet", "range", "header") for doubt in doubts):
+            table = find_table(table.source, spec)
+        return prepare(table, spec), spec
+    except DataError:
+        return None
 
 
 def _question(doubt: Doubt) -> Parts:
@@ -68,13 +93,9 @@ def _note(doubt: Doubt) -> Finding:
 
 
 def _matters(table: DataTable, spec: Spec, dataset: Dataset, doubts: Sequence[Doubt]) -> bool:
-    other_spec = reduce(applied, (doubt.other for doubt in doubts), spec)
-    try:
-        if any(doubt.other.option in ("sheet", "range", "header") for doubt in doubts):
-            table = find_table(table.source, other_spec)
-        other = prepare(table, other_spec)
-    except DataError:
+    if not (reading := _other_reading(table, spec, doubts)):
         return True
+    other, other_spec = reading
     if not np.array_equal(dataset.rows[dataset.to_predict], other.rows[other.to_predict]):
         return True
     for count, (ours, theirs) in enumerate(_changed_groups(dataset, other)):

@@ -59,7 +59,11 @@ def distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
 
 def match_key(text: str) -> str:
     """What is left of a name once case, spacing and Unicode spelling are set aside."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    key = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if key.isascii():
+        return key
+    # A right-to-left mark and its like cannot be seen, so nobody can be asked to type one.
+    return "".join(letter for letter in key if unicodedata.category(letter) != "Cf")
 
 
 class Headers:
@@ -159,7 +163,7 @@ class Headers:
             self.column(call[2].rsplit(",", 1)[0] if call[1].lower() == "poly" else call[2])
             raise DataError(f'"{piece}" needs a whole-number degree, as in "poly(x, 2)".')
         if call and self.find(call[2]):
-            raise DataError(
+            raise UnknownColumnError(
                 f'"{call[1]}" in "{piece}" is not a function that xlregress knows. '
                 + suggestion(call[1], get_args(Function), "functions")
             )

@@ -127,17 +127,6 @@ def test_two_tables_that_fit_are_both_listed(load):
     assert load([*TABLE, [], *TABLE], range="A1:C13").ledger.fitted == 10
 
 
-def test_what_may_be_more_of_the_table_is_pointed_out(load):
-    rows = [*TABLE[:4], [], ["Al", "absent", "sick"], *TABLE[4:]]
-    assert findings(load(rows))["table_beneath"].advice[1].value == "A1:C8"
-    assert is_the_staff(load(rows, x="salary", range="A1:C8"))
-
-
-def test_a_table_on_its_side_is_explained(load):
-    with pytest.raises(DataError, match="Transpose"):
-        load([["salary", *SALARIES], ["bonus", *BONUSES]], x="salary")
-
-
 def test_columns_of_two_tables_are_not_mixed(load):
     with pytest.raises(UnknownColumnError):
         load(beside(TABLE, RATES), x="rate")

@@ -8,6 +8,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared" / "data"
+FAULTS = ROOT.parent / "shared" / "faults"
 SOFFICE = shutil.which("soffice")
 CHROMIUM = shutil.which("chromium")
 

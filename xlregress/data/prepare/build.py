@@ -16,6 +16,8 @@ from xlregress.data.prepare.default_predictors import Labels, pick_id, pick_pred
 from xlregress.data.prepare.doubts import open_doubts
 from xlregress.data.prepare.exclusions import Exclusions, Loss, outside, unusable
 from xlregress.data.prepare.people import people_of
+from xlregress.data.tables.ranges import is_fixed
+from xlregress.data.tables.surroundings import beside
 from xlregress.data.tables.table import DataTable
 from xlregress.errors import DataError
 from xlregress.formula import Formula, Weighting, columns_of, parse_formula
@@ -52,7 +54,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         warnings.hidden_rows(table, fitted, spec.visible_only),
         warnings.pinned_rows(table, spec),
         warnings.rows_lost(table, in_use, used, excluded),
-        warnings.twin_beneath(table),
+        warnings.whereabouts(table, spec),
         warnings.similar_levels(table, variables, used),
     )
     conversions = (warnings.conversions(table, columns[n], categories[n], used) for n in columns)
@@ -102,6 +104,8 @@ def _with_terms(table: DataTable, spec: Spec, formula: Formula) -> tuple[Formula
     target = formula.target.column
     requirements.check_need(table, table.column(target, spec), *requirements.needs(formula)[target])
     chosen, skipped = choose_predictors(table, spec, formula)
+    if not (is_fixed(spec) or table.across):
+        skipped += [Skipped(name, "beside the table") for name in beside(table.sheet, table.block)]
     if not chosen and table.in_use(spec).any():
         why = listed((f'"{each.column}" ({each.reason})' for each in skipped), most=4)
         raise DataError(

@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from xlregress.data.cells.text import label, quote
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.doubt import Doubt
+from xlregress.data.tables.sheet import Region
 from xlregress.data.tables.table import DataTable
 from xlregress.options import applied
 from xlregress.remedy import Remedy
+from xlregress.sources.addresses import on_sheet
 from xlregress.spec import Spec
 from xlregress.variables import Mask
 from xlregress.wording import listed
@@ -19,7 +22,7 @@ from xlregress.wording import listed
 def open_doubts(
     table: DataTable, spec: Spec, columns: Iterable[TypedColumn], fitted: Mask
 ) -> Iterator[Doubt]:
-    yield from row_doubts(table, spec, fitted)
+    yield from table_doubts(table, spec, fitted)
     included = table.included(spec).rows
     for column in columns:
         for doubt in getattr(column, "doubts", ()):
@@ -31,7 +34,10 @@ def open_doubts(
                 yield placed
 
 
-def row_doubts(table: DataTable, spec: Spec, fitted: Mask) -> Iterator[Doubt]:
+def table_doubts(table: DataTable, spec: Spec, fitted: Mask) -> Iterator[Doubt]:
+    """Where the table ends, and which of the `fitted` rows may not be cases."""
+    if table.block.parting:
+        yield _where_it_ends(table, *table.block.parting)
     is_open = ~table.included(spec).rows & ~table.excluded(spec).rows
     for each in table.doubtful:
         positions = each.positions[is_open[each.positions]]
@@ -47,6 +53,22 @@ def row_doubts(table: DataTable, spec: Spec, fitted: Mask) -> Iterator[Doubt]:
         it, value = ("them", tuple(rows)) if len(rows) > 1 else ("it", rows[0])
         keep = Remedy(f"fit {it} with the rest", "include", value)
         yield Doubt(each.what, sentence, keep, Remedy(f"leave {it} out", "exclude", value))
+
+
+def _where_it_ends(table: DataTable, parting: int, other_end: int) -> Doubt:
+    sheet, region = table.sheet, table.block.region
+
+    def cells(top: int, bottom: int) -> str:
+        return on_sheet(
+            sheet.name, str(sheet.area(Region(np.array([top, bottom]), region.columns)))
+        )
+
+    ends = sorted((region.rows[-1], other_end))
+    stop = Remedy("stop above it", "range", cells(region.rows[0], ends[0]))
+    go_on = Remedy("read on past it", "range", cells(region.rows[0], ends[1]))
+    sentence = f"{cells(parting, parting)} may start another table, or this one may go on."
+    taken, other = (stop, go_on) if other_end > region.rows[-1] else (go_on, stop)
+    return Doubt("rows that may belong to another table", sentence, taken, other)
 
 
 def _placed(doubt: Doubt, table: DataTable, name: str) -> Doubt:

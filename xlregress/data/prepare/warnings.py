@@ -13,6 +13,8 @@ from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Conversion
 from xlregress.data.prepare.exclusions import Exclusions
 from xlregress.data.tables.non_data_rows import RAGGED
+from xlregress.data.tables.ranges import is_fixed
+from xlregress.data.tables.surroundings import beneath
 from xlregress.data.tables.table import DataTable
 from xlregress.finding import Finding
 from xlregress.remedy import Remedy
@@ -117,16 +119,38 @@ def commonest_cause(excluded: Exclusions) -> str:
     return f"The commonest cause is: {first.cause} ({where}). {first.reason}"
 
 
-def twin_beneath(table: DataTable) -> Iterator[Finding]:
-    if twin := table.twin:
-        both = twin._replace(top=int(table.rows[0]) - table.has_header)
+def whereabouts(table: DataTable, spec: Spec) -> Iterator[Finding]:
+    """What the reader might not expect of where the table is, and what lies under it."""
+    origin = table.origin
+    if table.across:
         yield Finding(
-            "table_beneath",
-            "warning",
-            "More rows of the same shape lie under the table, and they were not read.",
-            f"{on_sheet(table.origin.sheet, str(twin))} looks like a table of its own, with "
-            "its own header.",
-            ("If it continues this one, ", Remedy("read both", "range", str(both)), "."),
+            "series_along_rows",
+            "note",
+            "The series run along the rows of the sheet, so each of its columns is a case.",
+            f"In these results a row's number is that of a column: row {table.rows[0]} is "
+            f"{table.row_name(0)}.",
+        )
+    elif not is_fixed(spec):
+        # An Excel Table's totals row is no surprise.
+        ends = (
+            (
+                each.areas[0].bottom
+                for each in table.source.named_ranges()
+                if each.has_totals_row and each.name == origin.name
+            )
+            if origin.name
+            else ()
+        )
+        if cells := beneath(table.sheet, table.block, max([int(table.rows[-1]), *ends])):
+            yield Finding(
+                "cells_beneath",
+                "note",
+                "Some cells under the table are not part of it, and were not read.",
+                f"They are in {on_sheet(origin.sheet, str(cells))}.",
+            )
+    if not spec.sheet and any(s.hidden and s.name == origin.sheet for s in table.source.sheets()):
+        yield Finding(
+            "hidden_sheet", "note", "The data is on a hidden sheet.", f'It is "{origin.sheet}".'
         )
 
 

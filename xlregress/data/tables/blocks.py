@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import compress, islice
 
 import numpy as np
 
 from xlregress.data.cells.readings import DATE, EMPTY, MARK, WORD
+from xlregress.data.cells.text import level_key
 from xlregress.data.cells.units import looks_like_unit
+from xlregress.data.tables.doubtful_rows import LONG_GAP
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.errors import DataError
 from xlregress.limits import MOST_TABLES_ON_SHEET
@@ -21,8 +23,9 @@ _MOST_ROWS_AROUND = 200
 _MOST_HEADER_ROWS = 4
 _MOST_TITLE_ROWS = 8
 _MOST_DETAIL_ROWS = 25
-_LONGEST_GAP = 20  # empty rows, before a lone cell that still belongs to the table
+_FIRST_WINDOW = 500
 _LONGEST_STEP = 10  # years
+_PAGE = re.compile(r"\b(page|continued|cont'?d)\b", re.IGNORECASE)
 _NOTE = re.compile(r"[*†‡#`(\[]|(notes?|sources?|end)\b|.*:|(\S+ ){3}", re.IGNORECASE)
 
 
@@ -34,7 +37,8 @@ class Block:
     body: Indexes
     header: tuple[int, ...] = ()  # top down: any group rows, then the row of names
     units: int | None = None
-    twin: Region | None = None  # a table of the same shape beneath, which may be more of this one
+    # A row at which the table may end, or go on, and the last row if it ends the other way.
+    parting: tuple[int, int] | None = None
 
     @property
     def region(self) -> Region:
@@ -50,15 +54,42 @@ def blocks_in(sheet: SheetCells, region: Region, split: bool = True) -> list[Blo
             Remedy("Give the range of yours", "range"),
             ".",
         )
-    for at, (upper, lower) in enumerate(pairwise(blocks)):
-        if _shape_of(sheet, upper) == _shape_of(sheet, lower):
-            blocks[at] = replace(upper, twin=lower.region)
+    last = None
+    for at in reversed(range(len(blocks) - 1)):
+        upper, lower = blocks[at : at + 2]
+        last = (last or int(lower.body[-1])) if may_continue(sheet, upper, lower) else None
+        if last and not upper.parting:
+            blocks[at] = replace(upper, parting=(int(lower.region.rows[0]), last))
     return blocks
 
 
-def _shape_of(sheet: SheetCells, block: Block) -> list[tuple[int, bool]]:
-    sorts = sheet.matrix(Region(block.body[:_LOOK_AHEAD], block.columns))
-    return list(zip(block.columns.tolist(), map(bool, is_value(sorts).sum(axis=0)), strict=True))
+def may_continue(sheet: SheetCells, upper: Block, lower: Block) -> bool:
+    """Whether a block beneath could be more of the same table, after a gap or a row of words."""
+    ours, theirs = (Region(each.body[:_LOOK_AHEAD], upper.columns) for each in (upper, lower))
+    numeric, their_numeric = (is_value(sheet.matrix(each)).any(axis=0) for each in (ours, theirs))
+    if not (np.isin(lower.columns, upper.columns).all() and numeric.any()):
+        return False
+    if (numeric != their_numeric).any() or lower.body[0] < upper.body[-1]:
+        return False
+    if lower.header:
+        between = Region(np.arange(upper.body[-1] + 1, lower.header[-1]), upper.columns)
+        names = _names(sheet, lower.header[-1], upper.columns)
+        shares_names = upper.header and {*names} & {
+            *_names(sheet, upper.header[-1], upper.columns)
+        } - {""}
+        has_periods = is_value(sheet.sorts[lower.header[-1], upper.columns]).any()
+        if sheet.filled(between).rows.size or shares_names or has_periods:
+            return False
+    for column in upper.columns[numeric].tolist():
+        above, below = (sheet.readings[column].first[each] for each in (upper.body, theirs.rows))
+        low, high = np.fmin.reduce(above), np.fmax.reduce(above)
+        if ((below >= 2 * low - high) & (below <= 2 * high - low)).any():
+            return True
+    return False
+
+
+def _names(sheet: SheetCells, row: int, columns: Indexes) -> list[str]:
+    return list(map(level_key, sheet.texts(row, columns)))
 
 
 def one_block(sheet: SheetCells, region: Region) -> Block:
@@ -66,6 +97,11 @@ def one_block(sheet: SheetCells, region: Region) -> Block:
     shape = _Shape(sheet, region)
     head, start = shape.head()
     return replace(head, body=region.rows[start : shape.without_notes(start, len(region.rows))])
+
+
+def first_block(sheet: SheetCells, region: Region) -> Block:
+    shape, head, start, end = _first_table(sheet, region)
+    return replace(head, body=region.rows[start : shape.without_notes(start, end)])
 
 
 def block_under(sheet: SheetCells, region: Region, to_the_end: bool) -> Block:
@@ -85,7 +121,10 @@ def bands(sheet: SheetCells, region: Region) -> list[Region]:
     spans = Counter((area.left, area.right + 1) for area in sheet.grid.merges)
     gaps = np.flatnonzero(np.diff(numbers) > 1).tolist()
     cuts = [at + 1 for at in gaps if spans[numbers[at], numbers[at + 1]] < 3]
-    pieces = np.split(region.columns, cuts)
+    for row, column in sheet.toolpak_titles:
+        is_beside = row in region.rows and not sheet.sorts[region.rows[0] : row, column].any()
+        cuts += np.flatnonzero(region.columns == column).tolist() if is_beside else []
+    pieces = np.split(region.columns, sorted(set(cuts) - {0}))
     return [Region(region.rows, columns) for columns in pieces]
 
 
@@ -98,10 +137,8 @@ def _blocks(sheet: SheetCells, whole: Region, split: bool) -> Iterator[Block]:
         if split and len(pieces := bands(sheet, region)) > 1:
             waiting += reversed(pieces)
             continue
-        shape = _Shape(sheet, region)
-        head, start = shape.head()
+        shape, head, start, end = _first_table(sheet, region)
         names = int(np.searchsorted(region.rows, head.header[-1])) if head.header else None
-        end = shape.end(start)
         waiting.append(Region(region.rows[end:], region.columns))
         last = shape.without_notes(start, end)
         top = start if names is None else names
@@ -112,7 +149,20 @@ def _blocks(sheet: SheetCells, whole: Region, split: bool) -> Iterator[Block]:
             labelled = sheet.filled(Region(np.array(head.header, np.intp), region.columns))
             inner = labelled.columns[labelled.columns > used.columns[0]]
             columns = np.union1d(used.columns, inner[inner < used.columns[-1]])
-            yield replace(head, columns=columns, body=region.rows[start:last])
+            parting = shape.parting(start, last)
+            yield replace(head, columns=columns, body=region.rows[start:last], parting=parting)
+
+
+def _first_table(sheet: SheetCells, region: Region) -> tuple["_Shape", Block, int, int]:
+    """Its header, start and end. Looking no further than needed keeps many tables quick."""
+    size = _FIRST_WINDOW
+    while True:
+        shape = _Shape(sheet, Region(region.rows[:size], region.columns))
+        head, start = shape.head()
+        end = shape.end(start)
+        if size >= len(region.rows) or end < size - _LOOK_AHEAD:
+            return shape, head, start, end
+        size *= 30
 
 
 class _Shape:
@@ -126,7 +176,9 @@ class _Shape:
         self.has_values: Mask = self.values.sum(axis=1) > 0
         steps = np.diff(sheet.row_numbers[self.rows], prepend=-1)
         self.after_gap: Mask = steps > 1
-        self.is_stray: Mask = (steps > _LONGEST_GAP) & (self.widths == 1)
+        self.after_long_gap: Mask = steps > LONG_GAP
+        self._headers: dict[int, list[str]] = {}
+        self._first_uses: dict[tuple[int, int], Indexes] = {}
 
     def head(self) -> tuple[Block, int]:
         """The header rows, and where the body starts."""
@@ -185,7 +237,8 @@ class _Shape:
         here, under = (self.sheet.periods(self.rows[each], self.columns) for each in (rows, below))
         could_head[rows] |= (here & ~under).sum(axis=1) > 1
         could_head[np.flatnonzero(self.has_values).max(initial=0) :] = False
-        for row in (np.flatnonzero(could_head[start + 1 :]) + start + 1).tolist():
+        stop = self._toolpak_beneath(start)
+        for row in (np.flatnonzero(could_head[start + 1 : stop]) + start + 1).tolist():
             top, highest = row, max(start + 1, row - _MOST_TITLE_ROWS)
             while top > highest and not self.after_gap[top] and not self.has_values[top - 1]:
                 top -= 1
@@ -195,17 +248,66 @@ class _Shape:
             )
             if (self.after_gap[top] or under_details) and self._starts_table(row, start):
                 return top
-        return len(self.rows)
+            if self._is_another_header(row, start):
+                return row - int(self.widths[row - 1] == 1 and not self.has_values[row - 1])
+        return stop
+
+    def parting(self, start: int, end: int) -> tuple[int, int] | None:
+        """The first row of the body that could head another table, and the row before it."""
+        numeric = self._numeric(start, end)
+        is_wordy = self.words[start:end, numeric].all(axis=1) & (numeric.sum() > 1)
+        for row in (start + 1 + np.flatnonzero(is_wordy[1:-1])).tolist():
+            names = _names(self.sheet, self.rows[row], self.columns[numeric])
+            is_new = names != list(compress(self._header(start), numeric))
+            are_names = all(name[:1].isalpha() for name in names) and len(set(names)) == len(names)
+            if is_new and are_names and self.has_values[start:row].any() and self.heads(row):
+                return int(self.rows[row]), int(self.rows[row - 1])
+        return None
+
+    def _header(self, start: int) -> list[str]:
+        """The names above the body that starts here."""
+        if start not in self._headers:
+            row = start - 2 if start > 1 and self.is_units(start - 1) else start - 1
+            self._headers[start] = _names(self.sheet, self.rows[row], self.columns) if start else []
+        return self._headers[start]
+
+    def _is_another_header(self, row: int, start: int) -> bool:
+        """Whether the row has the header's names in other places, or under a title of its own."""
+        ours, theirs = self._header(start), _names(self.sheet, self.rows[row], self.columns)
+        shared = set(compress(ours, self._numeric(start))) & set(theirs) - {""}
+        if not (shared and self.has_values[start:row].any()):
+            return False
+        if ours != theirs:
+            return self.heads(row)
+        if self.widths[row - 1] > 1 or self.has_values[row - 1]:
+            return False
+        title, *above = (
+            "".join(_names(self.sheet, self.rows[at], self.columns))
+            for at in (row - 1, *range(start))
+        )
+        return title not in above and not _PAGE.search(title)
+
+    def _toolpak_beneath(self, start: int) -> int:
+        titles = [row for row, column in self.sheet.toolpak_titles if column in self.columns]
+        rows = np.flatnonzero(np.isin(self.rows, titles) & ~self.has_values)
+        return int(rows[rows > start].min(initial=len(self.rows)))
+
+    def _without_scratch(self, start: int, end: int) -> int:
+        """A cell or two, far below the table, are no part of it."""
+        counts = self.values[start:end].sum(axis=1)
+        is_case = (self.widths[start:end] > 2) | (counts >= max(np.median(counts[:_LOOK_AHEAD]), 2))
+        after = start + 1 + int(np.flatnonzero(is_case).max(initial=0))
+        return int((after + np.flatnonzero(self.after_long_gap[after:end])).min(initial=end))
 
     def without_notes(self, start: int, end: int) -> int:
         """The end of the body, less the notes beneath it."""
         numeric = self._numeric(start, end)
         if not numeric.any():
             return end
+        end = self._without_scratch(start, end)
         values = self.values[start:end, numeric].sum(axis=1)
         words = self.words[start:end, numeric].sum(axis=1)
         is_case = (values > words) | ((values > 0) & (self.widths[start:end] > 2))
-        is_case &= ~self.is_stray[start:end]
         last = start + int(np.flatnonzero(is_case)[-1]) if is_case.any() else end
         beneath = range(last + 1, min(end, last + _MOST_ROWS_AROUND))
         return next((row for row in beneath if self._is_note(row, start, numeric)), end)
@@ -222,11 +324,18 @@ class _Shape:
         return bool(self.after_gap[row]) and (among_numbers or not self._has_known_word(row, start))
 
     def _has_known_word(self, row: int, start: int) -> bool:
-        above = self.rows[start:row]
-        return any(
-            (codes := self.sheet.readings[column].codes)[self.rows[row]] in codes[above]
-            for column in self.columns[self.words[row]].tolist()
-        )
+        columns = self.columns[self.words[row]].tolist()
+        return any(self._first_use(row, column, start) < row for column in columns)
+
+    def _first_use(self, row: int, column: int, start: int) -> int:
+        readings = self.sheet.readings[column]
+        if (column, start) not in self._first_uses:
+            firsts = np.full(len(readings.distinct) + 1, len(self.rows))
+            np.minimum.at(
+                firsts, readings.codes[self.rows[start:]], np.arange(start, len(self.rows))
+            )
+            self._first_uses[column, start] = firsts
+        return int(self._first_uses[column, start][readings.codes[self.rows[row]]])
 
     def _starts_table(self, row: int, start: int) -> bool:
         if self.widths[row] < 2 or not self.heads(row):
@@ -234,7 +343,7 @@ class _Shape:
         numeric = self._numeric(row + 1)
         names = list(filter(None, self.sheet.texts(self.rows[row], self.columns[numeric])))
         is_wordy_case = len(names) > len(set(names)) == 1 or self._has_known_word(row, start)
-        if is_wordy_case and (numeric == self._numeric(start, row)).all():
+        if is_wordy_case and (numeric == self._numeric(start, min(row, start + _LOOK_AHEAD))).all():
             return False
         if not self.has_values[row]:
             return True

@@ -4,19 +4,28 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from xlregress.data.cells.readings import EMPTY, WORD
 from xlregress.data.cells.text import label
 from xlregress.data.dataset import Origin
-from xlregress.data.tables.blocks import Block, bands, block_under, blocks_in
+from xlregress.data.tables.across import MOST_SERIES, turned
+from xlregress.data.tables.blocks import (
+    Block,
+    bands,
+    block_under,
+    blocks_in,
+    first_block,
+    may_continue,
+)
 from xlregress.data.tables.headings import Heading, headings
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.data.tables.table import DataTable, describe
 from xlregress.errors import UnknownColumnError
 from xlregress.formula import parse_formula
-from xlregress.sources.addresses import Area, letters
+from xlregress.sources.addresses import NO_END, Area, letters
 from xlregress.sources.source import NamedRange, Source
 from xlregress.spec import Spec
 from xlregress.terms import Headers, match_key
@@ -35,7 +44,7 @@ class Candidate:
     name: str | None = None
     given: tuple[str, ...] = ()  # the names of a Table that shows no header row
     given_range: str = ""
-    by_alias: bool = False  # columns also answer to the upper rows of their header
+    by_alias: bool = False  # columns also answer to their aliases
 
     @cached_property
     def area(self) -> Area:
@@ -65,15 +74,21 @@ class Candidate:
             return replace(self, block=Block(block.columns, block.body[1:], (int(block.body[0]),)))
         return self
 
-    def forced(self, spec: Spec) -> list["Candidate"]:
-        """Readings to try when its plain names lack a column: by alias, and as having no header."""
-        header = self.sheet.matrix(
-            Region(np.array(self.block.header[-1:], np.intp), self.block.columns)
-        )
-        readings = [replace(self, by_alias=True)]
-        if spec.header is None and is_value(header).any():
-            readings.append(self.with_header(False))
-        return [each for each in readings if each.fits(spec)][:1]
+    def as_headerless(self) -> list["Candidate"]:
+        """A header of years or numbers may be the first case, if columns are named by letter."""
+        header = Region(np.array(self.block.header[-1:], np.intp), self.block.columns)
+        return [self.with_header(False)] if is_value(self.sheet.matrix(header)).any() else []
+
+    def turned(self, spec: Spec) -> Iterator["Candidate"]:
+        """The same cells as series along rows, if the target's name starts one."""
+        block = self.block
+        rows = np.union1d(block.region.rows, [block.units] if block.units else []).astype(np.intp)
+        if 1 < len(rows) <= MOST_SERIES:
+            sheet = turned(self.sheet, Region(rows, block.columns))
+            for each in islice(by_name(sheet, sheet.filled(sheet.everything()), spec, True), 1):
+                found = Candidate(self.file, sheet, each, self.name, by_alias=True)
+                if found.fits(spec) and found.has_data_for(spec):
+                    yield found
 
     def table(self, source: Source, spec: Spec) -> DataTable:
         return DataTable(source, self.sheet, self.block, self.named_for(spec), self.origin)
@@ -154,27 +169,51 @@ def excel_table(file: str | None, sheet: SheetCells, table: NamedRange) -> Candi
 
 def by_shape(file: str | None, sheet: SheetCells, tables: Sequence[NamedRange]) -> list[Candidate]:
     """The sheet's Excel Tables, and the blocks of cells outside them."""
-    found = [candidate for table in tables if (candidate := excel_table(file, sheet, table))]
     outside = sheet.without([table.areas[0] for table in tables])
+    found = []
+    for table in tables:
+        if candidate := excel_table(file, sheet, table):
+            found.append(_with_rows_beneath(candidate, table, outside))
+    outside = outside.without([each.area for each in found])
     return found + [
         Candidate(file, outside, block) for block in blocks_in(outside, sheet.everything())
     ]
 
 
-def joined(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+def _with_rows_beneath(found: Candidate, table: NamedRange, outside: SheetCells) -> Candidate:
+    """Outside Excel, a Table does not grow to take in the rows that are added under it."""
+    area, block = table.areas[0], found.block
+    region = outside.filled(outside.within(area._replace(top=area.bottom + 1, bottom=NO_END)))
+    if not (region.rows.size and block.body.size):
+        return found
+    more = first_block(outside, region)
+    if more.header or not is_value(outside.sorts[region.rows[0], region.columns]).any():
+        return found
+    rows = region.rows[region.rows <= more.body.max(initial=region.rows[0])]
+    if outside.row_numbers[rows[0]] == area.bottom + 1 and not table.has_totals_row:
+        cells = str(area._replace(bottom=int(outside.row_numbers[rows[-1]])))
+        return replace(
+            found, block=replace(block, body=np.append(block.body, rows)), given_range=cells
+        )
+    if may_continue(found.sheet, block, replace(more, body=rows)):
+        return replace(found, block=replace(block, parting=(int(rows[0]), int(rows[-1]))))
+    return found
+
+
+def side_by_side(candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, list[Candidate]]]:
     """Blocks with the same rows may be one table, with empty columns as spacers."""
     groups: dict[tuple[object, ...], list[Candidate]] = {}
     for each in candidates:
         if each.block.body.size and not each.given:
             key = each.sheet.name, each.block.header[-1:], each.block.body[-1]
             groups.setdefault(key, []).append(each)
-    for first, *others in groups.values():
-        if others:
-            blocks = [each.block for each in (first, *others)]
-            columns = np.unique(np.concatenate([block.columns for block in blocks]))
-            body = np.unique(np.concatenate([block.body for block in blocks]))
-            block = replace(first.block, columns=columns, body=body)
-            yield Candidate(first.file, first.sheet.whole, block)
+    for parts in (parts for parts in groups.values() if len(parts) > 1):
+        blocks = [each.block for each in parts]
+        columns = np.unique(np.concatenate([block.columns for block in blocks]))
+        body = np.unique(np.concatenate([block.body for block in blocks]))
+        tallest = max(blocks, key=lambda block: len(block.header))
+        block = replace(tallest, columns=columns, body=body)
+        yield Candidate(parts[0].file, parts[0].sheet.whole, block), parts
 
 
 def by_name(sheet: SheetCells, region: Region, spec: Spec, is_range: bool) -> Iterator[Block]:

@@ -3,20 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import zip_longest
 
 from xlregress.data.cells.text import label
 from xlregress.data.tables.blocks import Block
-from xlregress.data.tables.candidates import Candidate, by_name, by_shape, joined
+from xlregress.data.tables.candidates import Candidate, by_name, by_shape, side_by_side
 from xlregress.data.tables.ranges import Scope, in_range, select
-from xlregress.data.tables.sheet import SheetCells
+from xlregress.data.tables.row_names import with_row_names
+from xlregress.data.tables.sheet import SheetCells, is_value
 from xlregress.data.tables.table import DataTable, describe
-from xlregress.errors import DataError, UnknownColumnError
-from xlregress.remedy import Parts, Remedy
-from xlregress.sources.addresses import LAST_COLUMN, Area, bounds, on_sheet
+from xlregress.errors import AmbiguityError, DataError
+from xlregress.remedy import Remedy
+from xlregress.sources.addresses import LAST_COLUMN, NO_END, Area, bounds, on_sheet
 from xlregress.sources.source import SheetInfo, Source
 from xlregress.spec import Spec
 from xlregress.terms import match_key
-from xlregress.wording import listed
+from xlregress.wording import listed, quoted
 
 _TOP_ROWS = 1_000
 
@@ -27,14 +29,17 @@ def find_table(source: Source, spec: Spec) -> DataTable:
     shaped: list[Candidate] = []
     for tier in _tiers(source, selection, spec, shaped):
         if fitting := [candidate for candidate in tier if candidate.fits(spec)]:
-            return _with_rows(_the_one(fitting, spec).table(source, spec))
+            if not selection.areas and spec.y:
+                fitting = _with_namesakes(fitting, spec)
+            chosen = _the_one(fitting, spec)
+            _check_visible(chosen, shaped, selection, spec)
+            return _with_rows(chosen.table(source, spec))
     if not shaped:
         where = on_sheet(selection.sheets[0].name, spec.range) if spec.range else None
         sheet = spec.sheet and f'the sheet "{spec.sheet}"'
         raise DataError(f"There is no table in {where or sheet or source.file or 'the data'}.")
     # None fits, so this raises the error of the one that comes nearest.
     nearest = max(shaped, key=lambda candidate: _nearness(candidate, spec))
-    _check_upright(nearest, spec)
     return replace(nearest, by_alias=True).table(source, spec)
 
 
@@ -51,13 +56,21 @@ def _tiers(
             else (_around(tier, selection) for tier in _on_sheet(source, each, spec))
             for each in cells
         ]
-        plain: list[Candidate] = []
-        for rank, tier in enumerate(zip(*options, strict=True)):
+        tiers: list[list[Candidate]] = []
+        for tier in zip_longest(*options, fillvalue=[]):
             found = [candidate for candidates in tier for candidate in candidates]
-            plain = plain if rank else found
+            tiers.append(found)
             yield found
+            # Where one name is exact, no other reading may take a piece of a header for it.
+            yield [replace(each, by_alias=True) for each in found if _nearness(each, spec)[0]]
+        for found in tiers:
+            yield [replace(each, by_alias=True) for each in found]
+        plain = tiers[0] if tiers else []
         shaped += plain
-        yield [forced for each in plain for forced in each.forced(spec)]
+        if spec.header is None:
+            yield [forced for each in plain for forced in each.as_headerless()]
+        if spec.y and spec.header is not False:
+            yield [across for each in plain for across in each.turned(spec)]
 
 
 def _likeliest_first(source: Source, selection: Scope, spec: Spec) -> list[list[SheetInfo]]:
@@ -81,10 +94,15 @@ def _lacks(source: Source, sheet: SheetInfo, target: str) -> bool:
 def _cells(source: Source, sheets: Sequence[SheetInfo], selection: Scope) -> Iterator[SheetCells]:
     area = bounds(selection.areas) if selection.areas and not selection.is_one_cell else None
     if area:
-        # The header may lie just above the range.
-        area = area._replace(top=max(area.top - 1, 1))
+        # The header may lie just above the range, and added rows just below a name.
+        below = min(area.bottom + bool(selection.named), NO_END)
+        area = area._replace(top=max(area.top - 1, 1), bottom=below)
     for sheet in sheets:
-        cells = None if sheet.is_result else SheetCells(sheet.name, source.read(sheet.name, area))
+        cells = (
+            None
+            if sheet.is_result
+            else SheetCells(sheet.name, with_row_names(source.read(sheet.name, area)))
+        )
         if cells and not cells.is_result:
             yield cells
         elif len(selection.sheets) == 1:
@@ -103,10 +121,44 @@ def _on_sheet(source: Source, sheet: SheetCells, spec: Spec) -> Iterator[list[Ca
         return
     tables = [each for each in source.named_ranges() if each.is_table and each.sheet == sheet.name]
     found = [each.with_header(spec.header) for each in by_shape(source.file, sheet, tables)]
+    joined = list(side_by_side(found))
+    for whole_table, parts in joined:
+        if _is_one_table(whole_table, parts, spec):
+            found = [whole_table, *(each for each in found if each not in parts)]
     yield found
-    yield list(joined(found))
+    yield [whole_table for whole_table, _ in joined]
     blocks = by_name(sheet, whole, spec, False) if spec.y and spec.header is not False else ()
     yield [Candidate(source.file, sheet, block) for block in blocks]
+
+
+def _is_one_table(whole: Candidate, parts: list[Candidate], spec: Spec) -> bool:
+    """A lone column is no table, and one part may have a name that another has only a piece of."""
+    tables = [each for each in parts if len(each.block.columns) > 1]
+    same_rows = all(len(each.block.body) == len(whole.block.body) for each in parts)
+    is_stacked = bool(spec.x) and len(whole.block.header) > 1
+    is_whole = is_stacked or (len(tables) < 2 and same_rows and bool(whole.block.header))
+    return is_whole and replace(whole, by_alias=True).fits(spec)
+
+
+def _with_namesakes(fitting: list[Candidate], spec: Spec) -> list[Candidate]:
+    """Adds tables with the same names, whose shape hid their headers."""
+    found = list(fitting)
+    for sheet, first in {each.sheet.whole: each for each in fitting}.items():
+        if sheet.across or sheet.grid.is_table:
+            continue
+        rest = sheet.without([each.area for each in fitting if each.sheet.whole is sheet])
+        names = {match_key(each.text) for each in first.headings} - {""}
+        for block in by_name(rest, rest.filled(rest.everything()), spec, False):
+            other = Candidate(first.file, rest, block)
+            is_header = not is_value(rest.sorts[block.header[-1], block.columns]).any()
+            shared = names & {match_key(each.text) for each in other.headings}
+            is_new = not any(
+                each.sheet.whole is sheet and each.area.overlaps(other.area) for each in found
+            )
+            if is_header and is_new and len(shared) > 1 and other.fits(spec):
+                found.append(other)
+    sheets = list(dict.fromkeys(each.sheet.name for each in found))
+    return sorted(found, key=lambda each: (sheets.index(each.sheet.name), each.area))
 
 
 def _around(candidates: list[Candidate], selection: Scope) -> list[Candidate]:
@@ -127,14 +179,43 @@ def _the_one(fitting: list[Candidate], spec: Spec) -> Candidate:
     if len(fitting) == 1:
         return fitting[0]
     first, places = fitting[0], [describe(each.origin) for each in fitting]
-    ways: Parts = (
-        "Choose one, such as ",
-        Remedy("the first", "range", on_sheet(first.sheet.name, str(first.area))),
-    )
-    if len({(each.sheet.name, each.area.left, each.area.right) for each in fitting}) == 1:
+    ways: list[str | Remedy] = []
+    for ordinal, each in zip(("first", "second", "third"), fitting, strict=False):
+        ways += [
+            " or ",
+            Remedy(f"the {ordinal}", "range", on_sheet(each.sheet.name, str(each.area))),
+        ]
+    layouts = {
+        (each.sheet.name, *((h.column, match_key(h.text)) for h in each.headings))
+        for each in fitting
+    }
+    if len(layouts) == 1 and not first.sheet.across:
         whole = on_sheet(first.sheet.name, str(bounds(tuple(each.area for each in fitting))))
-        ways += (", or ", Remedy("fit them as one", "range", whole))
-    raise DataError(f"{len(fitting)} tables have these columns: {listed(places)}. ", *ways, ".")
+        ways += [", or ", Remedy("fit them as one", "range", whole)]
+    opening = f"{len(fitting)} tables have these columns: {listed(places)}. Choose "
+    raise AmbiguityError(opening, *ways[1:], ".")
+
+
+def _check_visible(
+    chosen: Candidate, shaped: list[Candidate], selection: Scope, spec: Spec
+) -> None:
+    """A hidden sheet may be an old copy of a visible one whose columns have been renamed."""
+    hidden = {sheet.name for sheet in selection.sheets if sheet.hidden}
+    if chosen.sheet.name not in hidden:
+        return
+    names = {match_key(each.text) for each in chosen.headings} - {""}
+    for visible in (each for each in shaped if each.sheet.name not in hidden and each.size):
+        texts = {match_key(each.text) for each in visible.headings}
+        if names & texts or _nearness(visible, spec)[1]:
+            raise AmbiguityError(
+                f'Only the hidden sheet "{chosen.sheet.name}" has these columns, but '
+                f"{describe(visible.origin)} looks like it, and has "
+                f"{quoted(each.name for each in visible.headings)}. Either ",
+                Remedy("use the hidden sheet", "sheet", chosen.sheet.name),
+                " or ",
+                Remedy("use the visible one", "sheet", visible.sheet.name),
+                " and name its columns.",
+            )
 
 
 def _nearness(candidate: Candidate, spec: Spec) -> tuple[int, int, int]:
@@ -142,17 +223,6 @@ def _nearness(candidate: Candidate, spec: Spec) -> tuple[int, int, int]:
     wanted = [match_key(text) for text in (spec.y, *spec.x)]
     close = sum(bool(get_close_matches(text, names, 1, 0.7)) for text in wanted)
     return sum(text in names for text in wanted), close, candidate.size
-
-
-def _check_upright(candidate: Candidate, spec: Spec) -> None:
-    block, wanted = candidate.block, set(map(match_key, (spec.y, *spec.x)))
-    rows = block.region.rows[:_TOP_ROWS].tolist()
-    down = {match_key(candidate.sheet.text(row, block.columns[0])) for row in rows}
-    if wanted <= down:
-        raise UnknownColumnError(
-            f'"{spec.y}" names a row of {describe(candidate.origin)}, not a column. Turn the table '
-            "so that each case is a row: in Excel, copy it and use Paste Special > Transpose."
-        )
 
 
 def _with_rows(table: DataTable) -> DataTable:

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.sheet import SheetCells
-from xlregress.sources.addresses import letters
+from xlregress.sources.addresses import Area, letters
 from xlregress.terms import match_key
 
 
@@ -15,32 +17,51 @@ class Heading:
     name: str  # unique within the table
     column: int  # its number on the sheet
     text: str = ""  # as the header has it
-    aliases: tuple[str, ...] = ()  # other ways to ask for it, where the header has several rows
+    aliases: tuple[str, ...] = ()  # other ways to ask for it: by its letter, or the rows above
     unit: str = ""
 
 
 def headings(sheet: SheetCells, block: Block, given: Sequence[str] = ()) -> list[Heading]:
     """`given` are the names of an Excel Table that shows no header row."""
     numbers = [sheet.column_numbers[column] for column in block.columns.tolist()]
+    places = [str(number) if sheet.across else letters(number) for number in numbers]
     if not (block.header or given):
-        return [Heading(letters(number), number, letters(number)) for number in numbers]
+        return [
+            Heading(place, number, place) for place, number in zip(places, numbers, strict=True)
+        ]
     rows = [_header_row(sheet, block, row) for row in block.header] or [list(given)]
-    stacks = [list(dict.fromkeys(filter(None, stack))) for stack in zip(*rows, strict=True)]
+    may_spread = [*(not _merges(sheet, row) for row in block.header[:-1]), False]
+    stacks = _stacks(_spread(rows, may_spread, always=False))
+    widest = _stacks(_spread(rows, may_spread, always=True))
     texts = [stack[-1] if stack else "" for stack in stacks]
     names = list(texts)
     for depth in range(2, len(rows) + 1):
         names = _where_repeated(names, [" ".join(stack[-depth:]) for stack in stacks])
-    names = [name or f"Column {letters(at)}" for name, at in zip(names, numbers, strict=True)]
+    unnamed = "Row" if sheet.across else "Column"
+    names = [name or f"{unnamed} {place}" for name, place in zip(names, places, strict=True)]
     while len(set(names)) < len(names):
-        lettered = [f"{name} ({letters(at)})" for name, at in zip(names, numbers, strict=True)]
+        lettered = [f"{name} ({place})" for name, place in zip(names, places, strict=True)]
         names = _where_repeated(names, lettered)
     units = [""] * len(names) if block.units is None else sheet.texts(block.units, block.columns)
-    return [
-        Heading(name, number, text, _aliases(stack, unit), unit)
-        for name, number, text, stack, unit in zip(
-            names, numbers, texts, stacks, units, strict=True
-        )
-    ]
+    aliases = map(_aliases, stacks, widest, units, places)
+    return list(map(Heading, names, numbers, texts, aliases, units))
+
+
+def _stacks(rows: list[list[str]]) -> list[list[str]]:
+    return [list(dict.fromkeys(filter(None, stack))) for stack in zip(*rows, strict=True)]
+
+
+def _spread(rows: list[list[str]], may_spread: list[bool], always: bool) -> list[list[str]]:
+    """A word covers the columns after it only where their names recur, as under 2023 and 2024."""
+    rows = [list(row) for row in rows]
+    for depth in reversed(np.flatnonzero(may_spread).tolist()):
+        row, below = rows[depth], list(zip(*rows[depth + 1 :], strict=True))
+        uses, own = Counter(below), Counter(zip(row, below, strict=True))
+        for at in range(1, len(row)):
+            recurs = uses[below[at]] > 1 and uses[below[at - 1]] > 1
+            if not row[at] and (always or recurs or own["", below[at]] > 1):
+                row[at] = row[at - 1]
+    return rows
 
 
 def _where_repeated(names: list[str], longer: list[str]) -> list[str]:
@@ -48,23 +69,25 @@ def _where_repeated(names: list[str], longer: list[str]) -> list[str]:
     return [long if counts[name] > 1 else name for name, long in zip(names, longer, strict=True)]
 
 
-def _aliases(stack: list[str], unit: str) -> tuple[str, ...]:
-    aliases = [*stack, " ".join(stack), " ".join(stack[-2:]), " ".join(reversed(stack))]
+def _aliases(stack: list[str], widest: list[str], unit: str, place: str) -> tuple[str, ...]:
+    aliases = [f"{stack[-1]} ({place})" if stack else place]
+    for each in (stack, widest):
+        aliases += [*each, " ".join(each), " ".join(each[-2:]), " ".join(reversed(each))]
     if unit and stack:
         aliases += [unit, f"{stack[-1]} {unit}", f"{stack[-1]} ({unit})"]
     return tuple({match_key(alias): alias for alias in aliases if alias}.values())
 
 
+def _merges(sheet: SheetCells, row: int) -> list[Area]:
+    return [area for area in sheet.grid.merges if area.top == sheet.row_numbers[row]]
+
+
 def _header_row(sheet: SheetCells, block: Block, row: int) -> list[str]:
-    """A group's name covers the columns under its merge or, with no merges, up to the next name."""
+    """A merged name covers the columns under its merge."""
     texts = sheet.texts(row, block.columns)
-    if row == block.header[-1] and all(texts):
-        return texts
-    number = int(sheet.row_numbers[row])
-    merges = [area for area in sheet.grid.merges if area.top == number]
+    merges = [] if all(texts) else _merges(sheet, row)
     for at in range(1, len(texts)):
         column = sheet.column_numbers[block.columns[at]]
-        merged = any(area.left < column <= area.right for area in merges)
-        if not texts[at] and (merged or not (merges or row == block.header[-1])):
+        if not texts[at] and any(area.left < column <= area.right for area in merges):
             texts[at] = texts[at - 1]
     return texts

@@ -10,8 +10,11 @@ from xlregress.data.cells.readings import EMPTY, WORD, Readings, sliced
 from xlregress.data.cells.text import level_key, quote
 from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.doubtful_rows import DoubtfulRows, doubtful_rows
-from xlregress.data.tables.sheet import Region, SheetCells
+from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.data.totals.detect import find_totals
+from xlregress.errors import DataError
+from xlregress.remedy import Remedy
+from xlregress.sources.addresses import on_sheet
 from xlregress.variables import Indexes
 from xlregress.wording import counted
 
@@ -35,6 +38,7 @@ def find_non_data_rows(
     sheet: SheetCells, block: Block, columns: Sequence[Readings]
 ) -> tuple[dict[int, NonDataRow], list[DoubtfulRows]]:
     """By position in the body; also the rows that stay although they may not be cases."""
+    _check_order(sheet, block)
     non_data = _repeated_headers(sheet, block, columns) | _ragged(sheet, block)
     non_data |= _header_in_digits(sheet, block, columns)
     others = np.delete(np.arange(len(block.body)), list(non_data))
@@ -78,6 +82,27 @@ def _summaries(sheet: SheetCells, positions: Indexes, numbers: Indexes) -> Index
     return np.bincount(
         np.searchsorted(numbers, rows[np.isin(rows, numbers)]), minlength=len(numbers)
     )
+
+
+def _check_order(sheet: SheetCells, block: Block) -> None:
+    """A range may take in a second table whose columns stand in another order."""
+    has_values = is_value(sheet.matrix(Region(block.body, block.columns))).sum(axis=1) > 0
+    if not (block.header and has_values.any()):
+        return
+    header = list(map(level_key, sheet.texts(block.header[-1], block.columns)))
+    for position in np.flatnonzero(~has_values[1:]).tolist():
+        row = block.body[position + 1]
+        if level_key(sheet.text(row, block.columns[0])) in header:
+            names = list(map(level_key, sheet.texts(row, block.columns)))
+            if names != header and sorted(names) == sorted(header):
+                upper = sheet.area(replace(block, body=block.body[: position + 1]).region)
+                again = sheet.area(Region(np.array([row]), block.columns))
+                raise DataError(
+                    f"{on_sheet(sheet.name, str(again))}"
+                    " repeats the header in another order. Put the columns in one order, or ",
+                    Remedy("fit the rows above it", "range", on_sheet(sheet.name, str(upper))),
+                    ".",
+                )
 
 
 def _repeated_headers(

@@ -28,6 +28,13 @@ class Scope:
         return len(self.areas) == 1 and self.areas[0][:2] == self.areas[0][2:]
 
 
+def is_fixed(spec: Spec) -> bool:
+    """Whether the range says which cells are meant, and not only where to look for a table."""
+    reference = parse_reference(spec.range or "")
+    area = reference and bounds(reference.areas)
+    return bool(area and area[:2] != area[2:] and area.bottom < LAST_ROW)
+
+
 def select(source: Source, spec: Spec) -> Scope:
     sheets = source.sheets() if spec.sheet is None else [_sheet(source, spec.sheet)]
     if not spec.range:

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from xlregress.sources.source import Grid
 from xlregress.variables import Indexes, Mask
 
 _YEARS = (1800, 2200)
+_TOOLPAK_TITLES = ("SUMMARY OUTPUT", "Regression Statistics")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,17 @@ class SheetCells:
         a2 = self.within(Area(2, 1, 2, 1))
         return any(self.text(r, c).startswith(SHEET_MARK) for r in a2.rows for c in a2.columns)
 
+    @cached_property
+    def toolpak_titles(self) -> list[tuple[int, int]]:
+        """The row and column of each cell that opens output of the Analysis ToolPak."""
+        return [
+            (row, column)
+            for column, readings in enumerate(self.readings)
+            for title in _TOOLPAK_TITLES
+            if title in readings.distinct
+            for row in np.flatnonzero(readings.codes == readings.distinct.index(title)).tolist()
+        ]
+
     def without(self, areas: Sequence[Area]) -> "SheetCells":
         """A view in which these areas are empty. Its `whole` has them still."""
         view = copy(self)
@@ -79,12 +92,13 @@ class SheetCells:
 
     def area(self, region: Region) -> Area:
         rows, columns = self.grid.rows, self.column_numbers
-        return Area(
+        area = Area(
             rows[region.rows[0]],
             columns[region.columns[0]],
             rows[region.rows[-1]],
             columns[region.columns[-1]],
         )
+        return mirrored(area) if self.across else area
 
     def matrix(self, region: Region) -> Sorts:
         return self.sorts.T[sliced(region.columns)][:, sliced(region.rows)].T
@@ -107,6 +121,10 @@ class SheetCells:
         years = (numbers >= _YEARS[0]) & (numbers <= _YEARS[1]) & (numbers == np.floor(numbers))
         periods: Mask = (sorts == DATE) | ((sorts == NUMBER) & years)
         return periods
+
+
+def mirrored(area: Area) -> Area:
+    return Area(area.left, area.top, area.right, area.bottom)
 
 
 def is_value(sorts: Sorts) -> Mask:

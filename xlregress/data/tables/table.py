@@ -40,12 +40,11 @@ class DataTable:
         self.headers = Headers((heading.name for heading in headings), describe(origin))
         self.headings = {heading.name: heading for heading in headings}
         self.names = list(self.headings)
-        self.twin = sheet.area(block.twin) if block.twin else None
         self.across = sheet.across  # each case is a column of the sheet, and `rows` number those
         self.has_header = bool(block.header)
         self.rows: Indexes = sheet.row_numbers[block.body]
         self.from_text_file = sheet.grid.separator is not None
-        self._grid = sheet.grid
+        self.sheet, self.block, self._grid = sheet.whole, block, sheet.grid
         readings = [sheet.readings[at].take(sliced(block.body)) for at in block.columns.tolist()]
         self.non_data, self.doubtful = find_non_data_rows(sheet, block, readings)
         self.readings = dict(zip(self.names, readings, strict=True))

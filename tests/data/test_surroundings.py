@@ -1,4 +1,4 @@
-"""Tables that touch, share names or run along rows, and what the ledger says of their neighbours."""
+"""Tables that touch, share names or run along rows, and the cells around them."""
 
 import pytest
 from openpyxl.worksheet.table import Table
@@ -105,7 +105,7 @@ def test_scratch_cells_far_below_are_listed_and_are_no_lost_rows(load, scratch):
     ids=["touching beneath", "beneath", "touching beside", "beside"],
 )
 def test_toolpak_output_is_no_part_of_the_table(load, rows):
-    dataset = load(rows)
+    dataset = load([[*row, *[None] * (7 - len(row))] for row in rows])
     assert is_the_staff(dataset)
     assert (dataset.formula.predictors, dataset.ledger.read, dataset.doubts) == (("salary",), 5, ())
 
@@ -179,7 +179,7 @@ def test_an_unseen_mark_in_a_name_does_not_matter(load, mark):
 @pytest.mark.parametrize(
     ("text", "has_row_names"),
     [
-        ('"x" "y"\n"1" 4 2\n"2" 5 7\n"3" 9 8\n', True),
+        ('"x"\t"y"\n"1"\t4\t2\n"2"\t5\t7\n"3"\t9\t8\n', True),
         ("x,y\nMazda,4,2.0\nFiat,5,7.0\nVolvo,9,8.0\n", True),
         ("x,y\n4,2,000\n5,7,000\n9,8,000\n", False),
         ("x,y\n4,2,5\n5,7,1\n9,8,0\n", False),

@@ -16,6 +16,7 @@ from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.errors import DataError
 from xlregress.limits import MOST_TABLES_ON_SHEET
 from xlregress.remedy import Remedy
+from xlregress.sources.addresses import on_sheet
 from xlregress.variables import Indexes, Mask
 
 _LOOK_AHEAD = 30
@@ -52,6 +53,8 @@ def blocks_in(sheet: SheetCells, region: Region, split: bool = True) -> list[Blo
         raise DataError(
             f"The cells fall into more than {MOST_TABLES_ON_SHEET} separate tables. ",
             Remedy("Give the range of yours", "range"),
+            ", or ",
+            Remedy("read them as one", "range", on_sheet(sheet.name, str(sheet.area(region)))),
             ".",
         )
     last = None

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from xlregress.data.cells.readings import EMPTY, WORD
+from xlregress.data.cells.readings import EMPTY, WORD, Sorts
 from xlregress.data.cells.text import label
 from xlregress.data.dataset import Origin
 from xlregress.data.tables.across import MOST_SERIES, turned
@@ -102,10 +102,14 @@ class Candidate:
 
     def has_data_for(self, spec: Spec) -> bool:
         """Whether the target has the two numbers that the least of fits needs."""
+        return bool(is_value(self.target_sorts(spec)).sum() > 1)
+
+    def target_sorts(self, spec: Spec) -> Sorts:
         named = self.named_for(spec)
         target = _columns_named(spec, Headers((each.name for each in named), ""))[0]
         column = self.block.columns[[each.name for each in named].index(target)]
-        return bool(is_value(self.sheet.sorts[self.block.body, column]).sum() > 1)
+        sorts: Sorts = self.sheet.sorts[self.block.body, column]
+        return sorts
 
     def named_for(self, spec: Spec) -> list[Heading]:
         """Its headings, under the names that the Spec uses. Raises UnknownColumnError."""

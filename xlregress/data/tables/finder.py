@@ -5,6 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import zip_longest
 
+from xlregress.data.cells.readings import WORD
 from xlregress.data.cells.text import label
 from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.candidates import Candidate, by_name, by_shape, side_by_side
@@ -141,7 +142,7 @@ def _is_one_table(whole: Candidate, parts: list[Candidate], spec: Spec) -> bool:
 
 
 def _with_namesakes(fitting: list[Candidate], spec: Spec) -> list[Candidate]:
-    """Adds tables with the same names, whose shape hid their headers."""
+    """Adds tables with the same names, whose shape hid their headers, if their target is clean."""
     found = list(fitting)
     for sheet, first in {each.sheet.whole: each for each in fitting}.items():
         if sheet.across or sheet.grid.is_table:
@@ -156,7 +157,7 @@ def _with_namesakes(fitting: list[Candidate], spec: Spec) -> list[Candidate]:
                 each.sheet.whole is sheet and each.area.overlaps(other.area) for each in found
             )
             if is_header and is_new and len(shared) > 1 and other.fits(spec):
-                found.append(other)
+                found += [] if WORD in other.target_sorts(spec) else [other]
     sheets = list(dict.fromkeys(each.sheet.name for each in found))
     return sorted(found, key=lambda each: (sheets.index(each.sheet.name), each.area))
 

@@ -92,7 +92,9 @@ class _Search:
         top, bottom = np.zeros_like(rows), np.full_like(rows, self.size)
         runs = [(top, rows), (top, stop), (rows + 1, bottom)]
         breaks = marked | np.roll(marked, 1)
-        for each in (breaks, breaks | self.starts_section):
+        for each in (
+            (breaks, breaks | self.starts_section) if self.starts_section.any() else (breaks,)
+        ):
             edges = np.concatenate([[0], np.flatnonzero(each), [self.size]])
             runs.append((edges[(np.searchsorted(edges, stop) - 1).clip(0)], stop))
             runs.append((start, edges[np.searchsorted(edges[:-1], start, "right")]))

@@ -29,11 +29,11 @@ STATISTICS = {
     "median": "median",
     "count": "n|count",
     "range": "range",
-    "deviation": "sd|s d|std|(st|std|standard) ?dev(iation)?",
+    "deviation": "sd|std|(st|std|standard) ?dev(iation)?",
     "variance": "var|variance",
     "error": "se|sem|(std|standard) err(or)?",
     "variation": "cv|rsd",
-    "other": "slope|intercept|correlation|rsq|r ?2|r squared?",
+    "other": "slope|intercept|correlation|rsq|r2|r squared?",
 }
 _ENDS = f"{_TOTAL}|{_ALSO_NAMES}"
 _KINDS = {
@@ -42,8 +42,8 @@ _KINDS = {
     STATISTIC: re.compile("|".join(STATISTICS.values())),
     VAGUE: re.compile(rf"({_ENDS})( .*)?|.* ({_ENDS})"),
 }
-_WORD = re.compile(r"[^\W\d_]+")
-_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *STATISTICS.values(), "standard|st|r|s"]))
+_WORD = re.compile(r"[^\W_]+")
+_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *STATISTICS.values(), "standard|st|squared?"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def find_labels(columns: Sequence[Readings], is_number: Mask) -> Labels:
 def _bare(text: str) -> str:
     """What follows a comma or stands in brackets, as in Total (all sites), only explains."""
     opening = re.split(r"(?<=.)(?:[(,:]| - )", level_key(text))[0]
-    return " ".join(re.findall(r"[^\W_]+", opening))
+    return " ".join(_WORD.findall(opening))
 
 
 def _kinds(column: Readings, codes: Indexes) -> Indexes:

@@ -80,10 +80,13 @@ class Sums:
         )
         unaided = np.where(is_natural, 0, np.where(error <= _EXACT * size, digits, 1))
         digits = np.where(labelled[:, None], digits, unaided)
-        is_mean = present & ~is_sum & labelled[:, None] & ~is_one & rounds_to(totals / counts, own)
-        is_step = np.abs(own / self._steps - np.round(own / self._steps)) < _EXACT
-        of_mean = np.log10(self._spreads / np.maximum(_last_place(own), self._steps * is_step))
-        digits = np.nan_to_num(np.select([is_sum, is_mean], [digits, of_mean])).clip(0, _DECIMALS)
+        digits, means = np.where(is_sum, digits, 0), totals / counts
+        is_mean = (
+            present & ~is_sum & labelled[:, None] & ~is_one & (np.abs(means - own) <= 0.05 * size)
+        )
+        is_mean[is_mean] = rounds_to(means[is_mean], own[is_mean])
+        digits[is_mean] = self._digits_of_mean(own[is_mean], np.nonzero(is_mean)[1])
+        digits = np.nan_to_num(digits).clip(0, _DECIMALS)
         # Columns may follow from one another, so two at most count, and only as the weaker does.
         second, best = np.sort(np.column_stack([np.zeros(len(rows)), digits]))[:, -2:].T
         stands_alone = labelled | (is_sum.sum(axis=1) < 2)
@@ -93,6 +96,14 @@ class Sums:
         sums, agreeing, near = (m.sum(axis=1) / filled for m in (is_sum, is_sum | is_mean, is_near))
         telling = (digits * is_sum).argmax(axis=1)
         return Matches(rows, starts, stops, sizes, evidence, sums, agreeing, near, telling)
+
+    def _digits_of_mean(self, shown: Floats, columns: Indexes) -> Floats:
+        """How finely it picks out one place among the column's usual values."""
+        steps = self._steps[columns]
+        is_step = np.abs(shown / steps - np.round(shown / steps)) < _EXACT
+        window = np.maximum(_last_place(shown), steps * is_step)
+        digits: Floats = np.log10(self._spreads[columns] / window)
+        return digits
 
     def sums_to_an_end(self) -> Mask:
         """The rows in which half the numbers are the sum of all those above, or all those below."""

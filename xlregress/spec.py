@@ -14,7 +14,7 @@ from xlregress.remedy import Remedy
 Robust = Literal["hc0", "hc1", "hc2", "hc3", "hac"]
 Solver = Literal["qr", "gradient-descent"]
 Decimal = Literal["point", "comma"]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd", "md", "my"]
 # A case to predict: "salary=13,position=Staff", or the same as a mapping.
 Case = str | dict[str, str | float | bool | None]
 # A row of the table: its number on the sheet, or a pin that follows it when rows move.
@@ -70,9 +70,10 @@ class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
     decimal: Annotated[
         Decimal | None, About("Decimal mark", "The decimal mark of typed numbers.")
     ] = None
-    date_order: Annotated[DateOrder | None, About("Order of dates", "How to read 03/04/2025.")] = (
-        None
-    )
+    date_order: Annotated[
+        DateOrder | None,
+        About("Order of dates", "How to read 03/04/25 (dmy, mdy, ymd) or Mar-01 (md, my)."),
+    ] = None
     categorical: Annotated[
         tuple[str, ...], About("Categories", "Treat a column as categories.", "COLUMN")
     ] = ()

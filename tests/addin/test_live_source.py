@@ -261,3 +261,15 @@ def test_a_long_sheet_is_read_in_blocks(excel, opened, monkeypatch):
     opened(excel, rows).document.page("Data").hidden_rows = {3, 4, 10}
     grid = read()
     assert (rows_of(grid), grid.hidden_rows) == (rows, {3, 4, 10})
+
+
+def test_hidden_columns_and_every_currency_are_found(excel, opened):
+    def adjust(sheet):
+        for cell in sheet["B"]:
+            cell.number_format = "[$£-809]0" if cell.row % 2 else '"$"0'
+
+    book = opened(excel, [["x", "y"], *([n, n] for n in range(60))], adjust=adjust)
+    book.document.page("Data").hidden_columns = {1}
+    grid = read()
+    assert grid.hidden_columns == {1}
+    assert ["£" in grid.formats[row, 2] for row in range(2, 62)] == [False, True] * 30

@@ -124,7 +124,6 @@ def test_ambiguous_dates_need_the_option(load):
                 "inf",
                 "1e999",
                 "1_000",
-                "5k",
                 "10²",
                 "<5",
                 "1,2,3",

@@ -83,3 +83,30 @@ def test_an_open_quotation_mark_does_not_swallow_rows(load):
 def test_control_characters_are_no_part_of_a_category(load):
     dataset = load("g,bonus\n\x1b[31ma\x1b[0m,1\nb\0,4\n" + "a,2\nb,9\n" * 20)
     assert dataset.variables["g"].levels == ("a", "b")
+
+
+def test_a_very_long_field(load):
+    assert is_the_staff(
+        load(
+            CLEAN.replace("\n", ",\n")
+            .replace("25,", "25," + "w" * 140_000)
+            .replace("bonus,", "bonus,note"),
+            x="salary",
+        )
+    )
+
+
+def test_text_named_as_a_workbook(tmp_path):
+    (tmp_path / "export.xls").write_text(CLEAN.replace(",", "\t"))
+    assert is_the_staff(read(tmp_path / "export.xls"))
+
+
+def test_a_web_page_named_as_a_workbook(tmp_path):
+    (tmp_path / "export.xls").write_text(
+        "<html><body><h1>Staff</h1><table><tr><th>team<th>salary<th><b>bonus</b>"
+        "<tr><td rowspan=2>R&amp;D<td>20<td>25<tr><td>18<td>24<tr><td>Pay<br>roll<td>10<td>7"
+        "<tr><td>R&amp;D<td>&nbsp;12<td>9<tr><td>Pay roll<td>15<td>10</table></body></html>"
+    )
+    dataset = read(tmp_path / "export.xls")
+    assert is_the_staff(dataset)
+    assert fitted(dataset, "team") == ["R&D", "R&D", "Pay roll", "R&D", "Pay roll"]

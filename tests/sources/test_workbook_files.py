@@ -206,3 +206,31 @@ def test_hidden_rows_of_an_xlsb_sheet():
 
     outline = xlsb_outline(b"\x91\x01\x00" + row(0, 0) + row(4, 0x10), {})
     assert (outline.hidden_rows, outline.height, outline.width) == ({5}, 5, 3)
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("kind", ["xls", "ods"])
+def test_other_formats_tell_merges_currencies_and_hidden_columns(tmp_path, kind):
+    teams = ["a", "b", None, "a", "b"]
+    rows = (
+        [name, n * n, team, *pay]
+        for n, (team, (name, *pay)) in enumerate(zip(teams, STAFF, strict=True))
+    )
+    book = workbook(["name", "helper", "team", "salary", "bonus"], *rows)
+    sheet = book["Data"]
+    sheet.merge_cells("C3:C4")
+    sheet.column_dimensions["B"].hidden = True
+    for cell in sheet["E"]:
+        cell.number_format = "[$€-407]0" if cell.row == 6 else "[$£-809]0"
+    (path,) = convert([saved(book, tmp_path)], kind, tmp_path)
+    dataset = read(path)
+    assert fitted(dataset, "team") == ["a", "b", "b", "a"]
+    assert list(left_out(dataset)) == ["E6"]
+    assert dataset.formula.predictors == ("team", "salary")
+
+
+def test_hidden_columns_and_currencies_of_an_xlsb_sheet():
+    columns = struct.pack("<BBIIIIH", 60, 18, 1, 2, 2304, 0, 1)
+    row = struct.pack("<BBIIHBB", 0, 17, 3, 0, 300, 0, 0) + bytes(5)
+    outline = xlsb_outline(columns + row + struct.pack("<BBIId", 5, 16, 0, 7, 1.5), {7: "£0"})
+    assert (outline.hidden_columns, outline.formats()) == ({2, 3}, {(4, 1): "£0"})

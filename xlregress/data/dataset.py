@@ -62,6 +62,16 @@ class Ledger:
 
 
 @dataclass(frozen=True)
+class Convention:
+    """How a column turned out to be written, so that new cases are read alike."""
+
+    second: bool | None = None  # 1,234 has a decimal comma, or 03/04 has the month first
+    date_order: str | None = None  # "ymd" or "md", where its short dates are read so
+    in_minutes: bool = False  # 55:16 is minutes and seconds
+    has_multipliers: bool = False
+
+
+@dataclass(frozen=True)
 class Cases:
     """New cases, typed like the table. A category may hold levels that the table lacks."""
 
@@ -96,7 +106,6 @@ class Dataset:
     ledger: Ledger
     # Each row's person, or None where every row is one. Only a shared report needs to know.
     people: Callable[[], Indexes | None]
-    # By column, where known: whether 1,234 has a decimal comma, or 03/04 has the month first.
-    reads_second: Mapping[str, bool | None] = field(default_factory=dict)
     rivals: tuple[ModelColumns, ...] = ()  # one for each of formula.compared
+    conventions: Mapping[str, Convention] = field(default_factory=dict)  # by column
     doubts: tuple[Doubt, ...] = ()  # those that the Spec does not answer

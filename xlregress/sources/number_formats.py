@@ -6,11 +6,11 @@ from functools import lru_cache
 
 _TIME = re.compile(r"(\[\$[^]]*\])?\[?(h+|m+)\]?:[ms:.0]+( ?AM/PM)?(;@)?", re.IGNORECASE)
 _LOCALE = re.compile(r"\[\$([^-\]]*)[^\]]*\]")
-_CURRENCY = re.compile(
-    r"[A-Z]{0,2}\$|[¢-¥֏฿₠-₿]|(?<![A-Za-z])(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK"
-    r"|PLN|ZAR|BRL|MXN|Rs\.?|kr\.?|zł|Kč)"
+CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[¢-¥֏฿₠-₿]|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|ZAR|BRL"
+    r"|MXN|Rs\.?|kr\.?|zł|Kč)"
 )
-CURRENCY = _CURRENCY.pattern
+_CURRENCY = re.compile(rf"(?<![A-Za-z]){CURRENCY}(?![A-Za-z])")
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "Rs": "₹"}
 
 

@@ -48,8 +48,18 @@ _DATES = (
     r"(?P<year>9999)[-/ ]?q(?P<quarter>9)",
     rf"(?P<year>9999)[年년] ?{_M}[月월](?: ?{_D}[日일])?",
 )
+# These have no year, unless the number is one.
+_YEARLESS = (rf"{_D}{_ORDINAL}[-/ ]?{_NAME}", rf"{_NAME}[-/ ]{_D}{_ORDINAL}")
+_DURATIONS = (
+    _CLOCK,
+    r"(?P<minute>9{1,3}):(?P<second>99\.9+)",
+    rf"(?P<days>9{{1,4}}) ?d(?:ays?)?,? {_CLOCK}",
+)
 _FIRST_YEAR = 1000
-_COULD_BE_DATE = re.compile(r"[-/.:' ,]99|9999[-/. 年년]|9[^\W\d]{3}99|9[qQ]9")
+_LEAP_YEAR = 2000.0
+_COULD_BE_DATE = re.compile(
+    r"[-/.:' ,]99|9999[-/. 年년]|9[^\W\d]{3}99|9[qQ]9|9[-/. ]?[^\W\d]{3}|[^\W\d]{3}\.?[-/ ]9"
+)
 
 
 @dataclass(frozen=True)
@@ -60,20 +70,54 @@ class DateShape:
 
     @property
     def is_time(self) -> bool:
-        return "year" not in self.match.re.groupindex
+        return not {"year", "name"} & self.match.re.groupindex.keys()
+
+    @property
+    def may_be_minutes(self) -> bool:
+        """55:16 may be hours and minutes, or minutes and seconds."""
+        return self.is_time and re.fullmatch("9+:99", self.match[0]) is not None
+
+    @property
+    def has_short_year(self) -> bool:
+        return len(self.match.groupdict().get("year", "")) == 2 or self._is_year_and_month
+
+    @property
+    def _is_year_and_month(self) -> bool:
+        """Excel saves January 2019 as 19-Jan."""
+        return "year" not in self.match.groupdict() and self.match[0].startswith(("99-", "99/"))
+
+    @property
+    def other_order(self) -> str | None:
+        """24-01-08 may have its year first ("ymd"), and Mar-01 may have no year ("md")."""
+        found = self.match.groupdict()
+        if self.is_time or len(found.get("year", "")) == 4 or "'" in self.match[0]:
+            return None
+        if not {"year", "day"} <= found.keys():
+            return "md"
+        return "ymd" if self.match.span("day") == (0, 2) else None
+
+    def read_other(self, characters: Characters) -> Floats:
+        """Days since EPOCH in the `other_order`. Those with no year fall in a leap year."""
+        found, month = self.match.groupdict(), self._month(characters)
+        day = self._part(characters, "year" if "year" in found else "day")
+        if self.other_order == "md":
+            return calendar_days(np.full(len(day), _LEAP_YEAR), month, day)
+        year = _full_year(self._part(characters, "day"))
+        return calendar_days(year, month, day) + self._hours(characters) / 24
 
     def read(self, characters: Characters) -> tuple[Floats, Floats]:
         """Days since EPOCH, day first and month first, or the hours of a time; else NaN."""
         clock = self._hours(characters)
         if self.is_time:
             return clock, clock
-        found = self.match.groupdict()
+        found, month = self.match.groupdict(), self._month(characters)
         year, day = self._part(characters, "year"), self._part(characters, "day", 1)
-        month = self._part(characters, "month", _MONTHS.get(found.get("name", "").casefold(), 1))
+        if self._is_year_and_month:
+            year, day = day, np.ones(len(day))
         if "quarter" in found:
             month = 3 * self._part(characters, "quarter") - 2
-        if len(found["year"]) == 2:
-            year += np.where(year < 30, 2000, 1900)  # as Excel does
+        if self.has_short_year:
+            year = _full_year(year)
         if "day" not in found and "month" in found and np.all(month == (year + 1) % 100):
             clock = clock * np.nan  # 2010-11 and 2011-12 are financial years
         clock = np.where(clock <= 24, clock, np.nan)
@@ -82,13 +126,19 @@ class DateShape:
             return day_first, day_first
         return day_first, calendar_days(year, day, month) + clock / 24
 
+    def _month(self, characters: Characters) -> Floats:
+        name = self.match.groupdict().get("name", "")
+        return self._part(characters, "month", _MONTHS.get(name.casefold(), 1))
+
     def _hours(self, characters: Characters) -> Floats:
         hour, minute, second = (
             self._part(characters, name) for name in ("hour", "minute", "second")
         )
-        if half := self.match["half"]:
+        hour += 24 * self._part(characters, "days")
+        if half := self.match.groupdict().get("half"):
             hour = hour % 12 + 12 * (half.lower() == "pm")
-        return np.where((minute < 60) & (second < 61), hour + minute / 60 + second / 3600, np.nan)
+        is_real = (second < 61) & ((minute < 60) | ("hour" not in self.match.groupdict()))
+        return np.where(is_real, hour + minute / 60 + second / 3600, np.nan)
 
     def _part(self, characters: Characters, name: str, default: int = 0) -> Floats:
         if not self.match.groupdict().get(name):
@@ -110,11 +160,29 @@ def date_shape(shape: str) -> DateShape | None:
 def _patterns() -> list[re.Pattern[str]]:
     """Compiled on first use, since most tables have no dates typed as text."""
     dates = (rf"{_WEEKDAY}{date}(?:(?:t|,? ){_CLOCK}{_ZONE})?" for date in _DATES)
-    return [re.compile(pattern, re.IGNORECASE) for pattern in (*dates, _CLOCK)]
+    return [re.compile(pattern, re.IGNORECASE) for pattern in (*dates, *_YEARLESS, *_DURATIONS)]
+
+
+def _full_year(year: Floats) -> Floats:
+    return year + np.where(year < 30, 2000, 1900)  # as Excel does
+
+
+def date_parts(days: Floats) -> tuple[Floats, Floats, Floats]:
+    """The year, month and day; NaN where there is no date."""
+    is_date = np.abs(days) < 1e7
+    dates = np.floor(np.where(is_date, days, 0)).astype(np.int64).astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    years, month = np.divmod(months.astype(np.int64), 12)
+    blank = np.where(is_date, 0, np.nan)
+    return (
+        blank + years + EPOCH.year,
+        blank + month + 1,
+        blank + (dates - months).astype(np.int64) + 1,
+    )
 
 
 def calendar_days(year: Floats, month: Floats, day: Floats) -> Floats:
-    months = ((year - EPOCH.year) * 12 + month - 1).astype(np.int64)
+    months = np.nan_to_num((year - EPOCH.year) * 12 + month - 1).astype(np.int64)
     first, following = (
         (months + ahead).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
         for ahead in (0, 1)

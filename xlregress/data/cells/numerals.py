@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlregress.data.cells.shapes import Characters, numbers_in
-from xlregress.data.cells.units import looks_like_unit, spaced
+from xlregress.data.cells.units import MULTIPLIER, looks_like_unit, spaced
+from xlregress.sources.number_formats import CURRENCY
 from xlregress.variables import Floats, Unit
 
-_CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[¢-¥֏฿₠-₿]|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|ZAR|BRL"
-    r"|MXN|Rs\.?|kr\.?|zł|Kč)"
-)
 _NUMERAL = re.compile(
-    rf"(?P<before>[-+( ]*(?P<prefix>{_CURRENCY})?[-+( ]*)"
+    rf"(?P<before>[-+( ]*(?P<prefix>{CURRENCY})?[-+( ]*)"
     r"(?P<digits>(?:9(?:[9.,']| (?=9))*|[.,]9+)(?P<exponent>[eE][-+]?9+)?)"
-    rf"(?P<after>[ )]*(?:(?P<percent>%)|(?P<currency>{_CURRENCY})"
+    rf"(?P<after>[ )]*(?:(?P<percent>%)"
+    rf"|(?P<multiplier>(?i:{MULTIPLIER})\.? ?)?(?P<sign>{CURRENCY})"
     r"|(?P<word>(?:[^\W\d_]|°){1,12}(?:/[^\W\d_]{1,5})?(?:(?<=[mt])9)?\.?))?[ )]*(?P<minus>-)?)"
 )
 # Groups of three, or of two before the last as in India.
@@ -79,7 +77,8 @@ def numeral(shape: str) -> Numeral | None:
     signs = sum(map(before.count, "-+(")) + bool(match["minus"])
     if signs > 1 or before.count("(") != after.count(")"):
         return None
-    if match["word"] and not (after[0] == " " or looks_like_unit(match["word"])):
+    is_scaled = re.fullmatch(MULTIPLIER, match["word"] or "", re.IGNORECASE)
+    if match["word"] and not (after[0] == " " or is_scaled or looks_like_unit(match["word"])):
         return None  # 1st, 2Story and 4WD are names
     with_point, with_comma = (bool(p.fullmatch(mantissa)) for p in (_WITH_POINT, _WITH_COMMA))
     if with_point and with_comma and mantissa.strip("9 '"):
@@ -89,7 +88,9 @@ def numeral(shape: str) -> Numeral | None:
             with_comma = False
     if not (with_point or with_comma):
         return None
-    prefix, suffix = match["prefix"] or "", match["currency"] or match["word"]
+    prefix, suffix = match["prefix"] or "", match["sign"] or match["word"]
+    if match["multiplier"]:
+        suffix = f"{match['multiplier'].strip()} {suffix}"
     return Numeral(
         shape,
         range(*match.span("digits")),

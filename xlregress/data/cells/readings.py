@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from xlregress.data.cells.dates import date_shape
+from xlregress.data.cells.dates import DateShape, date_shape
 from xlregress.data.cells.days import days, hours
 from xlregress.data.cells.numerals import Numeral, numeral
 from xlregress.data.cells.shapes import Alike, by_shape, factorised
@@ -44,10 +44,12 @@ class Notation:
     plain: bool = True
     code: bool = False  # digits that a number would not keep, such as 02131
     is_time: bool = False
-    is_digits: bool = False  # a date written as one number, such as 20240131
+    may_be_minutes: bool = False  # a time with one colon
+    short_year: bool = False  # a date with two digits for its year
+    other_order: str | None = None  # another way to read such a date, or one with no year
 
 
-_HOURS = Notation(Unit(suffix=" h"), is_time=True)
+HOURS = Notation(Unit(suffix=" h"), is_time=True)
 _TEXT = Notation(is_text=True)
 
 
@@ -75,6 +77,22 @@ class Readings:
             second=self.second[positions],
             codes=self.codes[positions],
             style_codes=self.style_codes[positions],
+        )
+
+    def with_values(
+        self, cells: Mask, first: Floats, second: Floats, sort: int | None = None
+    ) -> Self:
+        """A copy in which `cells` read otherwise. Messages still quote them as they are stored."""
+        stored, codes = cells & (self.codes < 0), self.codes.copy()
+        numbers, places = np.unique(self.first[stored], return_inverse=True)
+        codes[stored] = len(self.distinct) + places
+        return replace(
+            self,
+            sorts=self.sorts if sort is None else np.where(cells, np.int8(sort), self.sorts),
+            first=np.where(cells, first, self.first),
+            second=np.where(cells, second, self.second),
+            codes=codes,
+            distinct=[*self.distinct, *numbers.tolist()] if numbers.size else self.distinct,
         )
 
     def cell(self, position: int) -> Cell:
@@ -186,7 +204,7 @@ class _Distinct:
             self.sorts[at] = DATE
             self.first[at] = self.second[at] = days(cell)
         elif isinstance(cell, time | timedelta):
-            self.sorts[at], self.style_codes[at] = NUMBER, self._style(_HOURS)
+            self.sorts[at], self.style_codes[at] = NUMBER, self._style(HOURS)
             self.first[at] = self.second[at] = hours(cell)
         elif not isinstance(cell, bool):
             self.sorts[at] = EMPTY if cell is None else FAULT
@@ -210,8 +228,14 @@ class _Distinct:
                 self.style_codes[at[padded]] = self._style(replace(_TEXT, code=True))
         else:
             sort = NUMBER if reader.is_time else DATE
-            self.style_codes[at] = self._style(_HOURS if reader.is_time else _TEXT)
+            self.style_codes[at] = self._style(_notation(reader))
         self.sorts[at] = np.where(np.isnan(first) & np.isnan(second), WORD, sort)
 
     def _style(self, style: Notation) -> int:
         return self.styles.setdefault(style, len(self.styles))
+
+
+def _notation(shape: DateShape) -> Notation:
+    if shape.is_time:
+        return replace(HOURS, may_be_minutes=shape.may_be_minutes)
+    return replace(_TEXT, short_year=shape.has_short_year, other_order=shape.other_order)

@@ -2,6 +2,7 @@
 
 import re
 
+from xlregress.sources.number_formats import currency_in
 from xlregress.variables import Unit
 
 _KNOWN = re.compile(
@@ -15,6 +16,19 @@ _KNOWN = re.compile(
 )
 _SIGN = re.compile(r"[¢-¥$₠-₿]")
 _LONGEST_UNIT = 12
+_MULTIPLIERS = {
+    word: factor
+    for factor, words in (
+        (1e3, "k thousand tsd"),
+        (1e6, "m mn mln mio million"),
+        (1e9, "b bn bln mrd billion"),
+        (1e12, "tn trillion"),
+    )
+    for word in words.split()
+}
+# These are millimetres and tonnes, unless they follow money.
+_MULTIPLIERS_OF_MONEY = _MULTIPLIERS | {"mm": 1e6, "mil": 1e6, "t": 1e12}
+MULTIPLIER = "|".join(_MULTIPLIERS_OF_MONEY)
 NO_UNIT = Unit()
 
 
@@ -25,6 +39,18 @@ def spaced(prefix: str) -> str:
 
 def unit_name(unit: Unit) -> str:
     return "percent" if unit.percent else (unit.prefix + unit.suffix).strip()
+
+
+def multiplier_of(unit: Unit) -> float | None:
+    """1,000 for the unit of 5K, $5k or 5 thousand €."""
+    word, _, rest = unit.suffix.strip().partition(" ")
+    known = _MULTIPLIERS_OF_MONEY if currency_in(unit.prefix + rest) else _MULTIPLIERS
+    return known.get(word.lower().rstrip("."))
+
+
+def without_multiplier(unit: Unit) -> Unit:
+    rest = unit.suffix.strip().partition(" ")[2]
+    return Unit(unit.prefix, rest and f" {rest}") if multiplier_of(unit) else unit
 
 
 def looks_like_unit(text: str) -> bool:

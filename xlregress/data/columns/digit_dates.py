@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from xlregress.data.cells.dates import calendar_days
-from xlregress.data.cells.readings import DATE, NUMBER, Notation, Readings
-from xlregress.data.cells.text import label
-from xlregress.variables import Floats, Mask
+from xlregress.data.cells.readings import DATE, NUMBER, Notation
+from xlregress.data.columns.draft import Draft
+from xlregress.variables import Floats
 
 # Not Period: 202401 may be a fiscal month there, or a week.
 _NAMES_A_DATE = re.compile(
@@ -15,36 +15,57 @@ _NAMES_A_DATE = re.compile(
     re.IGNORECASE,
 )
 _FIRST_YEAR, _LAST_YEAR = 1950, 2099
-# Any amount could pass for a serial number, so the header must leave no doubt: not Sales to date.
-_NAMES_ONLY_A_DATE = re.compile(r"^date\b|(?<!to.)\bdate$|^datum$|^fecha$", re.IGNORECASE)
+# Any amount could pass for a serial number, so the date must be what the header is about.
+_NAMES_ONLY_A_DATE = re.compile(r"^date\b|\bdate$|^datum$|^fecha$", re.IGNORECASE)
+_NAMES_AN_AMOUNT = re.compile(
+    r"[\W_](at|on|to|by|of|per|since|before|after|until|from|for)[\W_].*date$|[@$£€]"
+    r"|^date.*\b(amount|balance|cost|income|pay|price|revenue|salary|sales|spend|total)\b",
+    re.IGNORECASE,
+)
 _SERIALS = 25_569, 55_153  # 1970, which is EPOCH, to 2050
+_WHAT = "numbers read as dates"
 
 
-def with_digit_dates(name: str, readings: Readings, in_use: Mask) -> Readings:
+def read_digit_dates(draft: Draft, is_formatted: bool = False) -> None:
     """As numbers they would leap at each new year. The header and every number must agree."""
-    if not _NAMES_A_DATE.search(name):
-        return readings
-    rows = np.flatnonzero(in_use & (readings.sorts == NUMBER))
-    numbers = readings.first[rows]
-    if not rows.size or np.isnan(days := _days(name, numbers)).any():
-        return readings
-    sorts, first, second = readings.sorts.copy(), readings.first.copy(), readings.second.copy()
-    codes, style_codes = readings.codes.copy(), readings.style_codes.copy()
-    sorts[rows], first[rows], second[rows] = DATE, days, days
-    style_codes[rows] = len(readings.styles)
-    # Messages quote the cell, so it keeps its digits.
-    written, places = np.unique(numbers, return_inverse=True)
-    codes[rows] = len(readings.distinct) + places
-    distinct = [*readings.distinct, *map(label, written.tolist())]
-    styles = [*readings.styles, Notation(is_digits=True)]
-    return Readings(sorts, first, second, codes, distinct, style_codes, styles)
+    numbers, dates = draft.cells(NUMBER), draft.cells(DATE)
+    if not (dates.any() or _NAMES_A_DATE.search(draft.name)) or not numbers.any():
+        return
+    if is_formatted or (numbers & draft.styled(lambda style: not style.plain)).any():
+        return
+    readings, days = draft.readings, np.full(len(numbers), np.nan)
+    values = readings.first[numbers]
+    known = np.fmax(readings.first, readings.second)[dates]
+    if _are_serials(draft.name, values, known):
+        days[numbers] = values - _SERIALS[0]
+    elif _NAMES_A_DATE.search(draft.name):
+        days[numbers] = _days(values)
+    if not np.isnan(days[numbers]).any():
+        draft.convert(numbers, days, _WHAT, DATE)
+        draft.restyle(numbers, lambda _: Notation())
 
 
-def _days(name: str, numbers: Floats) -> Floats:
-    """NaN where a number is no date."""
+def _are_serials(name: str, numbers: Floats, dates: Floats) -> bool:
+    """`dates` are those of the column that have kept their format."""
     first, last = _SERIALS
-    if _NAMES_ONLY_A_DATE.search(name) and ((numbers >= first) & (numbers <= last)).all():
-        return numbers - first
+    if numbers.min() < first or numbers.max() > last:
+        return False
+    distinct = np.unique(numbers)
+    if len(distinct) > 2 and np.mean(distinct % 50 == 0) > 0.5:
+        return False  # amounts are round, and days are not
+    if _NAMES_ONLY_A_DATE.search(name) and not _NAMES_AN_AMOUNT.search(name):
+        return True
+    if len(dates) < max(2, len(numbers) / 4):
+        return False
+    reach = max(np.ptp(dates), 366)
+    return bool(
+        dates.min() - reach <= numbers.min() - first
+        and numbers.max() - first <= dates.max() + reach
+    )
+
+
+def _days(numbers: Floats) -> Floats:
+    """NaN where a number is no date."""
     numbers = np.where((numbers >= 1) & (numbers < 1e8), numbers, 0)
     if numbers.max() < 13:
         numbers = np.round(numbers % 1 * 1e4, 6) * 100 + numbers // 1

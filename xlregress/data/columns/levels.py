@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from xlregress.data.cells.readings import Readings
-from xlregress.data.cells.text import label, level_key
+from xlregress.data.cells.text import label, level_key, plain
 from xlregress.variables import Floats, Mask
 
 _WHOLE_WITH_POINT = re.compile(r"(-?[0-9]+)\.0*")
+_PAIRS = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)
+_UNIT = re.compile(r"m[A-Z]|[KMG]b")  # milli beside mega, and bits beside bytes
+_INITIALS = ("mfux", "ynu", "tf", "nsew", "lr", "sml", "lmh")  # of words, which have no case
 _SHORTEST_MISTYPED_WORD = 4
 _MOST_LEVELS_COMPARED = 500
 
@@ -38,7 +41,7 @@ def levels_of(readings: Readings, present: Mask, numbers: Floats, width: int = 0
     np.minimum.at(firsts, spelling_of, np.arange(len(codes)))
     examples = positions[firsts].tolist()
     spellings = [_spelling(readings, at, width) for at in examples]
-    keys = list(map(level_key, spellings))
+    keys = _keys(spellings, counts.tolist())
     commonest: dict[str, int] = {}
     for index in np.lexsort((firsts, -counts)).tolist():
         commonest.setdefault(keys[index], index)
@@ -62,8 +65,53 @@ def level_name(text: str) -> str:
 
 
 def find_level(text: str, levels: Sequence[str]) -> int | None:
-    key = level_key(level_name(text.strip()))
-    return next((at for at, level in enumerate(levels) if level_key(level) == key), None)
+    return level_finder(levels)(text)
+
+
+def level_finder(levels: Sequence[str]) -> Callable[[str], int | None]:
+    """Finds a level in any spelling, but in its own case where two differ by that alone."""
+    exact = {plain(level): at for at, level in enumerate(levels)}
+    shared = Counter(map(str.casefold, exact))
+    folded = {text.casefold(): at for text, at in exact.items() if shared[text.casefold()] == 1}
+
+    def find(text: str) -> int | None:
+        name = plain(level_name(text.strip()))
+        return exact.get(name, folded.get(name.casefold()))
+
+    return find
+
+
+def _keys(spellings: Sequence[str], counts: Sequence[int]) -> list[str]:
+    """Equal for the spellings of one level."""
+    texts = list(map(plain, spellings))
+    keys = list(map(str.casefold, texts))
+    if len(set(keys)) == len(set(texts)):
+        return keys
+    cases: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, text, count in zip(keys, texts, counts, strict=True):
+        cases[key][text] += count
+    apart = set(cases) if _are_genotypes(texts) else _symbols(cases)
+    return [text if key in apart else key for key, text in zip(keys, texts, strict=True)]
+
+
+def _are_genotypes(texts: Sequence[str]) -> bool:
+    """Pairs of one letter, such as AA, Aa and aa, or AaBb."""
+    pairs = [text for text in texts if _PAIRS.fullmatch(text)]
+    is_mixed = any(not (text.isupper() or text.islower()) for text in pairs)
+    return 3 * len(pairs) > 2 * len(texts) and (is_mixed or len(set(map(str.lower, pairs))) == 1)
+
+
+def _symbols(cases: Mapping[str, Counter[str]]) -> set[str]:
+    """The keys of symbols whose cases are all in regular use: A and a, or mW and MW."""
+    if any(cases.keys() <= set(initials) for initials in _INITIALS):
+        return set()
+    found = set()
+    for key, spellings in cases.items():
+        is_symbol = len(key) == 1 or (len(key) <= 3 and any(_UNIT.match(s) for s in spellings))
+        rarest, commonest = min(spellings.values()), max(spellings.values())
+        if is_symbol and len(spellings) > 1 and rarest >= max(2, commonest / 2):
+            found.add(key)
+    return found
 
 
 def _spelling(readings: Readings, position: int, width: int) -> str:
@@ -75,7 +123,7 @@ def _spelling(readings: Readings, position: int, width: int) -> str:
 def _order(key: str, number: float) -> tuple[int, float, str, str]:
     if number == number:
         return 0, number, key, key
-    return 2 if key in ("true", "false") else 1, 0, _without_accents(key), key
+    return 2 if key in ("true", "false") else 1, 0, _without_accents(key.casefold()), key
 
 
 def _without_accents(text: str) -> str:
@@ -86,6 +134,8 @@ def _without_accents(text: str) -> str:
 
 def similar_pairs(names: Sequence[str], counts: Sequence[int]) -> list[tuple[int, int]]:
     """Levels that look like one, the rarer first: East. and East, or Manger and Manager."""
+    if _are_genotypes(names):
+        return []
     by_letters = defaultdict(list)
     for at in sorted(range(len(names)), key=lambda at: -counts[at]):
         if counts[at]:

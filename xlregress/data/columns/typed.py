@@ -1,8 +1,8 @@
 """Types a column as a whole: numbers, dates or categories."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -20,9 +20,19 @@ from xlregress.data.cells.readings import (
     sliced,
 )
 from xlregress.data.cells.units import code_width, unit_in_format, unit_name
-from xlregress.data.columns.ambiguity import Habits, reads_second
-from xlregress.data.columns.digit_dates import with_digit_dates
+from xlregress.data.columns.ambiguity import reads_second
+from xlregress.data.columns.currencies import keep_one_currency
+from xlregress.data.columns.digit_dates import read_digit_dates
+from xlregress.data.columns.draft import Draft, Hints
 from xlregress.data.columns.levels import Levels, levels_of
+from xlregress.data.columns.missing import doubtful_codes, mark_missing
+from xlregress.data.columns.multipliers import read_multipliers
+from xlregress.data.columns.short_dates import read_short_dates
+from xlregress.data.columns.thousands import read_thousands
+from xlregress.data.columns.times import read_times
+from xlregress.data.dataset import Convention
+from xlregress.data.doubt import Doubt
+from xlregress.sources.number_formats import currency_in
 from xlregress.variables import Floats, Mask, Unit, Variable
 
 Detected = Literal["number", "date", "text", "code", "mixed", "empty"]
@@ -32,22 +42,22 @@ _MOST_VALUES_IN_TEXT = 1 / 4
 _SCALED = {"k", "m", "mm", "mn", "mio", "b", "bn", "thousand", "million", "billion", "h"}
 
 
-@dataclass(frozen=True)
-class Hints:
-    """What is known of a column apart from its cells."""
-
-    habits: Callable[[int], Habits]  # for NUMBER or DATE
-    number_format: str
-    unit: Unit
-
-
 class TypedColumn:
     """Cells that are not `in_use`, such as totals, have no say in the type and get no value."""
 
     def __init__(self, name: str, readings: Readings, in_use: Mask, hints: Hints) -> None:
         self.name = name
-        self.readings = readings = with_digit_dates(name, readings, in_use)
+        self.is_hidden = hints.is_hidden
         self._hints = hints
+        self._draft = draft = Draft(name, readings, in_use)
+        self._declared_missing = mark_missing(draft, hints.missing)
+        read_times(draft)
+        read_short_dates(draft, hints.date_order)
+        read_digit_dates(draft, is_formatted=_shows_amounts(hints.number_format))
+        read_thousands(draft, hints.habits)
+        read_multipliers(draft)
+        self._currency, self._foreign = keep_one_currency(draft, hints)
+        self.readings = readings = draft.readings
         self.sorts = np.where(in_use, readings.sorts, np.int8(EMPTY))
         self._written = self._agree_on_unit()
         self.counts = np.bincount(self.sorts, minlength=FAULT + 1).tolist()
@@ -59,6 +69,8 @@ class TypedColumn:
     def unit(self) -> Unit:
         if self.value_sort == DATE:
             return Unit()
+        if self._currency is not None:
+            return self._currency
         units = (self._written, unit_in_format(self._hints.number_format), self._hints.unit)
         return next((unit for unit in units if unit != Unit()), Unit())
 
@@ -70,10 +82,26 @@ class TypedColumn:
     @cached_property
     def reads_second(self) -> bool | None:
         """Whether to read with a decimal comma, or month first. None if nothing settles it."""
+        if self._draft.convention.second is not None:
+            return self._draft.convention.second
         habits = self._hints.habits(self.value_sort)
         typed = any(style.is_text for style in self.readings.styles)
         rows = sliced(np.flatnonzero(self.has_value)) if typed else slice(0)
         return reads_second(self.readings.take(rows), habits)
+
+    @property
+    def convention(self) -> Convention:
+        return replace(self._draft.convention, second=self.reads_second)
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        """About its values, so they do not matter where it is read as categories."""
+        is_date, elsewhere = self.value_sort == DATE, self._hints.held_elsewhere
+        return [*self._draft.doubts, *doubtful_codes(self.name, self.numbers, is_date, elsewhere)]
+
+    def is_filled(self, position: int) -> bool:
+        """Whether the cell is empty on the sheet, and took the value above it."""
+        return any(cells[position] for cells in self._hints.filled.values())
 
     @property
     def is_ambiguous(self) -> bool:
@@ -90,7 +118,7 @@ class TypedColumn:
     def named(self) -> Mask:
         """The cells that have a category. Among words, n/a and None are words too."""
         missing = (EMPTY, FAULT) if self.detected == "text" else (EMPTY, FAULT, MARK)
-        return ~np.isin(self.sorts, missing)
+        return ~np.isin(self.sorts, missing) & ~self._declared_missing
 
     @cached_property
     def levels(self) -> Levels:
@@ -113,9 +141,18 @@ class TypedColumn:
 
     def conversions(self, as_category: bool, from_text_file: bool) -> Iterator[tuple[str, Mask]]:
         """Each way in which cells were read as other than what is stored, and those cells."""
+        yield from self._hints.filled.items()
         if as_category:
             yield "other spellings of a category", self.levels.respelled
             return
+        kinds, listed = dict(self._draft.conversions), np.zeros(len(self.sorts), bool)
+        for cells in kinds.values():
+            listed |= cells
+        for what, cells in self._notations(from_text_file):
+            kinds[what] = (cells & ~listed) | kinds.get(what, False)
+        yield from kinds.items()
+
+    def _notations(self, from_text_file: bool) -> Iterator[tuple[str, Mask]]:
         styles, styled = self.readings.styles, self.readings.styled
         text = self.has_value & styled([style.is_text for style in styles])
         guessed = self.two_ways
@@ -123,7 +160,6 @@ class TypedColumn:
             order = "month first" if self.reads_second else "day first"
             yield f"dates read {order}", guessed
             yield "dates stored as text", text & ~guessed & (not from_text_file)
-            yield "numbers read as dates", self.has_value & styled([s.is_digits for s in styles])
             return
         plain = styled([style.plain for style in styles])
         guessed = guessed & (~plain | bool(self.reads_second))
@@ -170,7 +206,7 @@ class TypedColumn:
 
     def _detect(self) -> Detected:
         values = self.counts[self.value_sort]
-        filled = self.counts[NUMBER] + self.counts[DATE] + self.counts[WORD]
+        filled = self.counts[NUMBER] + self.counts[DATE] + self.counts[WORD] - self._foreign
         if not filled:
             return "empty"
         if filled - values <= _MOST_STRAYS * filled:
@@ -197,7 +233,12 @@ class TypedColumn:
         return bool(width > 2 and full.sum() + padded.sum() >= 0.8 * len(numbers))
 
 
+def _shows_amounts(number_format: str) -> bool:
+    return "#,#" in number_format or unit_in_format(number_format) != Unit()
+
+
 def _sign(unit: Unit) -> Unit:
     """The same for €5 and 5 €, for kg and KG, and for year and years."""
-    name = unit_name(unit).casefold()
+    name = unit_name(unit)
+    name = (name if unit.prefix and unit.suffix else currency_in(name) or name).casefold()
     return Unit("", name.removesuffix("s") if len(name) > 2 else name, unit.percent)

@@ -68,6 +68,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         skipped=tuple(skipped),
         findings=tuple(findings),
     )
+    measured = [column for name, column in columns.items() if not categories[name]]
     id_name = pick_id(table, spec, columns)
     dataset = Dataset(
         origin=table.origin,
@@ -82,9 +83,9 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         cases=Cases(0, {}),
         ledger=ledger,
         people=cache(partial(people_of, table, spec, (*formula.predictors, formula.by))),
-        reads_second={name: column.reads_second for name, column in columns.items()},
         rivals=tuple(rivals),
-        doubts=tuple(open_doubts(table, spec, columns.values(), fitted)),
+        conventions={name: column.convention for name, column in columns.items()},
+        doubts=tuple(open_doubts(table, spec, measured, fitted)),
     )
     return replace(dataset, cases=read_cases(dataset, spec.predict))
 

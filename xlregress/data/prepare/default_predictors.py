@@ -26,11 +26,22 @@ _ID = re.compile(
     r"|id .*|unnamed \d+"
 )
 _NUMBERING = re.compile(r"(.* )?(no|nr|num|number|#|№|code|key|ref|reference|serial)")
-_COUNTER = re.compile(
-    r"|column [a-z]+|(row|line|order|index|idx|obs|observation|case|record|entry|item|sample|seq"
-    r"|sequence|s n|sn|sr|employee|customer|client|student|patient|subject|participant|respondent"
-    r"|person|store|shop|invoice|account|ticket|transaction|house|product)"
+_COUNTED = (
+    r"row|line|order|index|idx|obs|observation|case|record|entry|item|sample|seq|sequence|s n|sn"
+    r"|sr|employee|customer|client|student|patient|subject|participant|respondent|person|store"
+    r"|shop|invoice|account|ticket|transaction|house|product"
 )
+_COUNTER = re.compile(rf"|column [a-z]+|{_COUNTED}")
+# What gets a number that measures nothing. Octane number and Reynolds number are measures.
+_NUMBERED = re.compile(
+    r"(.* )?(policy|claim|contract|receipt|reference|ref|serial|part|model|batch|lot|job|po|id"
+    r"|tracking|booking|member|membership|staff|badge|payroll|registration|licen[cs]e|passport"
+    r"|security|insurance|tax|vat|card|che(que|ck)|document|file|application|loan|telephone"
+    r"|mobile|fax|roll|room|flight|branch|site|plot|supplier|vendor|project|asset|voucher"
+    rf"|{_COUNTED}) \w+"
+)
+# These can run 1, 2, 3 all the same.
+_MEASURES = re.compile(r"(.* )?(atomic|mass|carbon|octane|cetane|copy|cycle|passage|quantum) \w+")
 _PERIOD = re.compile(r"\b(day|week|month|quarter|year|period)\b")
 _REMARKS = re.compile(r"(.* )?(comments?|notes?|remarks?|description)")
 
@@ -70,6 +81,8 @@ def _objection(
     if column.detected == "empty" or not count:
         faulty = column.counts[FAULT] > 0
         return "it holds only errors, or formulas with no saved value" if faulty else "it is empty"
+    if column.is_hidden:
+        return "it is hidden"
     if column.detected == "mixed":
         return "a mix of numbers and words"
     if not as_category:
@@ -104,8 +117,16 @@ def _is_id(table: DataTable, column: TypedColumn) -> bool:
     values = column.numbers[column.has_value]
     if (values % 1).any() or (not certain and _PERIOD.search(words)):
         return False
-    if certain or (numbering and " " in words):
-        return bool(certain) or column.spellings > len(values) / 3
+    if certain:
+        return True
+    if numbering and " " in words:
+        if not words.endswith((" number", " num", " no", " nr")) or _NUMBERED.fullmatch(words):
+            return column.spellings > len(values) / 3
+        if _MEASURES.fullmatch(words):
+            return False
+        is_long = values.min() >= 1e5 and len(label(values.min())) == len(label(values.max()))
+        if is_long and column.spellings == len(values) and np.mean(values % 10 == 0) < 0.5:
+            return True
     steps = np.diff(np.sort(values))
     return bool(steps.size and steps.min() > 0 and np.median(steps) == 1)
 
@@ -121,6 +142,8 @@ def pick_id(table: DataTable, spec: Spec, in_model: Collection[str]) -> str | No
     rows = int(table.in_use(spec).sum())
     for name in table.headings:
         column = table.column(name, spec)
+        if column.is_hidden:
+            continue
         if column.detected in ("text", "code", "mixed", "date") or _is_id(table, column):
             share = column.spellings / max(rows, 1)
             is_remark = _REMARKS.fullmatch(_words(table, column)) or _length(column) > _LONGEST_NAME

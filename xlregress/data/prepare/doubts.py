@@ -25,7 +25,7 @@ def open_doubts(
     yield from table_doubts(table, spec, fitted)
     included = table.included(spec).rows
     for column in columns:
-        for doubt in getattr(column, "doubts", ()):
+        for doubt in column.doubts:
             options = doubt.taken.option, doubt.other.option
             if "include" in options and included[list(doubt.positions)].any():
                 continue
@@ -75,6 +75,8 @@ def _placed(doubt: Doubt, table: DataTable, name: str) -> Doubt:
     first = int(doubt.positions[0])
 
     def with_row(remedy: Remedy) -> Remedy:
+        if remedy.option == "exclude" and remedy.value is None:
+            return structs.replace(remedy, value=tuple(map(table.row, doubt.positions)))
         lacks_row = remedy.option == "include" and remedy.value is None
         return structs.replace(remedy, value=table.row(first)) if lacks_row else remedy
 

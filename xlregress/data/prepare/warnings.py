@@ -31,10 +31,7 @@ _MOST_ROWS_LOST = 0.1
 def conversions(
     table: DataTable, column: TypedColumn, as_category: bool, used: Mask
 ) -> Iterator[Conversion]:
-    kinds = list(column.conversions(as_category, table.from_text_file))
-    if column.name in table.merged:
-        kinds.append(("merged cells, used for each of their rows", table.merged[column.name]))
-    for what, cells in kinds:
+    for what, cells in column.conversions(as_category, table.from_text_file):
         positions = np.flatnonzero(cells & used)
         if positions.size:
             first = int(positions[0])
@@ -42,6 +39,8 @@ def conversions(
             # The spaces may be the whole difference, and quote() would tidy them away.
             padded = isinstance(cell, str) and cell.isprintable() and len(cell) < 60
             stored = f'"{cell}"' if padded else quote(cell)
+            if column.is_filled(first):
+                stored = "A blank"
             shown = tuple(table.cell(at, column.name) for at in positions[:_CELLS_LISTED].tolist())
             example = f"{stored} was read as {_as_read(column, as_category, first)}"
             yield Conversion(column.name, what, len(positions), shown, example)

@@ -50,8 +50,7 @@ class DataTable:
         self.readings = dict(zip(self.names, readings, strict=True))
         self.is_case: Mask = np.ones(len(self.rows), bool)
         self.is_case[list(self.non_data)] = False
-        self._typed = TypedColumns(sheet.grid, self.headings, self.rows, readings)
-        self.merged = self._typed.merged
+        self._typed = TypedColumns(sheet.grid, self.headings, self.rows, readings, self.is_case)
         self.digests = RowDigests(self.readings)
         self._chosen: dict[tuple[Row, ...], ChosenRows] = {}
 

@@ -78,7 +78,10 @@ class Workings:
         value = opening_value(item)
         if item.kind == "category":
             levels = absolute(self._sheet.dropdowns[cell])
-            found = f'SUMPRODUCT(MAX((TRIM({levels})=TRIM({cell}&""))*(ROW({levels})-{_TOP - 1})))'
+            by_case = len(set(map(str.casefold, item.levels))) < len(item.levels)
+            sides = f"TRIM({levels})", f'TRIM({cell}&"")'
+            is_it = f"EXACT({','.join(sides)})" if by_case else f"({'='.join(sides)})"
+            found = f"SUMPRODUCT(MAX({is_it}*(ROW({levels})-{_TOP - 1})))"
             return CellFormula(f"IFERROR({found},0)", item.levels.index(str(value)) + 1)
         shift = f"-{_EPOCH}" if item.kind == "date" else ""
         return CellFormula(f"IF(ISNUMBER({cell}),{cell}{shift},0)", value)

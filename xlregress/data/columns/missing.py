@@ -1,0 +1,112 @@
+"""Values that stand for a missing one: those that the user names, and those that look it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+
+import numpy as np
+
+from xlregress.data.cells.days import day_label, days
+from xlregress.data.cells.readings import DATE, EMPTY, MARK, NUMBER, QUANTITY, read_cells
+from xlregress.data.cells.text import label, level_key
+from xlregress.data.columns.draft import Draft
+from xlregress.data.doubt import Doubt
+from xlregress.remedy import Remedy
+from xlregress.variables import Floats, Mask
+
+_NINES = [10**digits - 1 for digits in range(2, 10)]
+_POSITIVE = [
+    *_NINES,
+    *(round(nines + tail, 2) for nines in _NINES[:4] for tail in (0.9, 0.99)),
+    *(888, 8888, 997, 998, 9997, 9998, 99998),
+]
+_CODES = np.array(
+    sorted([*_POSITIVE, *np.negative(_POSITIVE), 9, -1, -9, -9.9, -9.99, -77, -88, -98, -32768])
+)
+_DATE_CODES = [
+    days(date(*day)) for day in ((1899, 12, 30), (1899, 12, 31), (1900, 1, 1), (9999, 12, 31))
+]
+_YEARS_APART = 30
+_FEWEST_OTHERS = 4
+
+
+def mark_missing(draft: Draft, values: Sequence[str | float]) -> Mask:
+    """-999 is also -999.0 and -999 kg. A text matches in any case and spacing."""
+    readings, found = draft.readings, np.zeros(len(draft.in_use), bool)
+    if not values:
+        return found
+    named = read_cells(values)
+    for sorts in ((NUMBER, QUANTITY), (DATE,)):
+        wanted = np.where(np.isnan(named.first), named.second, named.first)[
+            np.isin(named.sorts, sorts)
+        ]
+        found |= draft.cells(*sorts) & np.isin(readings.likeliest(), wanted)
+    keys = {level_key(label(value)) for value in values}
+    is_other = draft.in_use & ~draft.cells(EMPTY, NUMBER) | draft.styled(lambda style: style.code)
+    spelled = np.unique(readings.codes[is_other & (readings.codes >= 0)]).tolist()
+    codes = [code for code in spelled if level_key(label(readings.distinct[code])) in keys]
+    found |= is_other & np.isin(readings.codes, codes)
+    draft.readings = readings.with_values(found, readings.first, readings.second, MARK)
+    return found
+
+
+def doubtful_codes(
+    name: str, values: Floats, is_date: bool, held_elsewhere: Callable[[float], bool]
+) -> Iterator[Doubt]:
+    """`values` are NaN where a cell has none."""
+    codes = np.array(_DATE_CODES) if is_date else _CODES
+    is_code = codes[np.searchsorted(codes[:-1], values)] == values
+    if not is_code.any():
+        return
+    others = values[~is_code & ~np.isnan(values)]
+    if len(others) < _FEWEST_OTHERS or others.min() == others.max():
+        return
+    for code, count in zip(
+        *(each.tolist() for each in np.unique(values[is_code], return_counts=True)), strict=True
+    ):
+        if _is_far_date(code, others) if is_date else _stands_out(code, count, others):
+            shown = day_label(code) if is_date else label(code)
+            # 99 may be a code here, and an honest age in the next column.
+            is_own = not is_date and code > -99 and held_elsewhere(code)
+            yield Doubt(
+                "a number that may stand for a missing value",
+                f"holds {shown}, which is unlike the rest of its column and may stand for a "
+                "missing value.",
+                Remedy("keep it as a real value", "include"),
+                Remedy(
+                    f"treat {shown} as missing", "missing", f"{name}={shown}" if is_own else shown
+                ),
+                np.flatnonzero(values == code).tolist(),
+            )
+
+
+def _is_far_date(code: float, others: Floats) -> bool:
+    return bool(np.abs(others - code).min() > _YEARS_APART * 365)
+
+
+def _stands_out(code: float, count: int, others: Floats) -> bool:
+    """The shorter a code, the likelier it is by chance, and the more has to speak for it."""
+    low, high = float(others.min()), float(others.max())
+    gap, spread = max(low - code, code - high), high - low
+    is_long, repeats = abs(code) > 100, count > 1
+    if code in (-1, 9):
+        is_scale = not (others % 1).any() and len(np.unique(others)) == spread + 1 > 3
+        apart = gap >= spread and is_scale and code > 0 if code == 9 else low > max(2, spread / 10)
+        return repeats and apart
+    if code < 0 <= low and (code < -10 or repeats):
+        return True
+    if code > 0 and _are_prices(others):
+        return False
+    is_beyond = code > 1.2 * high or code < low - abs(low) / 5
+    if is_beyond and gap > spread * (0.5 if is_long or repeats else 2):
+        return True
+    if count < 3 or not (is_long or is_beyond):
+        return False
+    counts = np.unique(others[others != 0], return_counts=True)[1]
+    return bool(count > 2 * counts.max())  # far commoner than any real value
+
+
+def _are_prices(others: Floats) -> bool:
+    """Such as 199, 24.99 and 495, among which 999 is at home."""
+    cents = np.round(np.unique(others) * 100)
+    endings = np.where(cents % 100 == 0, cents // 100, cents) % 100
+    return bool(np.mean((endings % 10 == 9) | (endings == 95)) >= 0.4)

@@ -1,0 +1,224 @@
+"""Dates that leave something unsaid: 24-01-08, Mar-01, Jan-30, or a day and month half swapped."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlregress.data.cells.dates import calendar_days, date_parts, date_shape
+from xlregress.data.cells.days import day_label
+from xlregress.data.cells.readings import DATE, QUANTITY, WORD, Notation
+from xlregress.data.cells.shapes import by_shape
+from xlregress.data.columns.draft import Draft
+from xlregress.remedy import Remedy
+from xlregress.variables import Floats, Mask
+
+_CONVERSIONS = {"ymd": "dates read year first", "md": "dates with no year, placed in or near 2001"}
+_YEAR_OF_YEARLESS = 2001
+_MOST_WANDERING = 1.5  # of dates in order: the distance from each to the next, over their span
+_FEWEST_TO_SHOW_A_PATTERN = 6
+# Read the other way, days spread over this many times less time raise a doubt.
+_SHORTER = {"ymd": 2, "md": 20}
+_PIVOT = 1930  # the first year that Excel gives to two digits
+
+
+def read_short_dates(draft: Draft, option: str | None) -> None:
+    for order in _CONVERSIONS:
+        if draft.has_style(lambda style: style.other_order == order):  # noqa: B023
+            _choose_order(draft, order, option)
+    if draft.cells(DATE).any():
+        _mend_century(draft)
+        _half_swapped(draft, option)
+
+
+def read_other_order(draft: Draft, order: str) -> tuple[Mask, Floats]:
+    """The cells that have this other reading, and their days: NaN where there is no such day."""
+    readings, cells = draft.readings, draft.styled(lambda style: style.other_order == order)
+    cells &= draft.cells(DATE, WORD, QUANTITY)
+    codes, places = np.unique(readings.codes[cells], return_inverse=True)
+    texts = np.array([readings.distinct[code] for code in codes.tolist()], object)
+    distinct, found = np.full(len(codes), np.nan), np.full(len(cells), np.nan)
+    for alike in by_shape(texts) if codes.size else ():
+        if shape := date_shape(alike.shape):
+            distinct[alike.positions] = shape.read_other(alike.characters())
+    found[cells] = distinct[places]
+    return cells, found
+
+
+def take_other_order(draft: Draft, order: str, cells: Mask, days: Floats) -> None:
+    real = cells & ~np.isnan(days)
+    draft.readings = draft.readings.with_values(cells, days, days, WORD)
+    draft.convert(real, days, _CONVERSIONS[order], DATE)
+    draft.restyle(real, lambda _: Notation(is_text=True, short_year=order == "ymd"))
+    draft.convention = replace(draft.convention, date_order=order)
+
+
+def moved(days: Floats, years: Floats) -> Floats:
+    """The same days and times, this many years later. NaN where there is no such day."""
+    year, month, day = date_parts(days)
+    return calendar_days(year + years, month, day) + days % 1
+
+
+def _choose_order(draft: Draft, order: str, option: str | None) -> None:
+    cells, other = read_other_order(draft, order)
+    if np.isnan(other[cells]).all():
+        return
+    other[cells] = _in_sequence(other[cells]) if order == "md" else _in_one_era(other[cells])
+    ways = {"dmy": draft.readings.first, "mdy": draft.readings.second}
+    usual_order = min(
+        ways, key=lambda way: (np.isnan(ways[way][cells]).sum(), _wandering(ways[way][cells]))
+    )
+    usual = ways[usual_order]
+    is_other = _is_other(_in_one_era(usual[cells]), other[cells], order)
+    has_usual = not np.isnan(usual[cells]).all()
+    if option == order or (has_usual and option in ("dmy", "mdy") and order == "ymd"):
+        is_other = option == order
+    elif is_other is None and option:
+        is_other = False
+    elif is_other is None:
+        both = cells & ~np.isnan(usual) & ~np.isnan(other)
+        at = int(both.argmax())
+        one, two = day_label(float(usual[at])), day_label(float(other[at]))
+        if order == "md":
+            one, two = f"a month of {one[:4]}", f"day {int(two[8:10])} of the month"
+        draft.doubt(
+            both,
+            "dates that can be read in two ways",
+            f"which could be {one} or {two}",
+            Remedy(f"read it as {two}", "date_order", order),
+            Remedy(f"read it as {one}", "date_order", "my" if order == "md" else usual_order),
+        )
+    if is_other is not False:
+        take_other_order(draft, order, cells, other)
+
+
+def _is_other(usual: Floats, other: Floats, order: str) -> bool | None:
+    """The right reading gives real days, which run in order or lie evenly. None if both do."""
+    unreal = np.isnan(usual).mean() - np.isnan(other).mean()
+    if abs(unreal) > 0.1:
+        return bool(unreal > 0)
+    real = ~np.isnan(usual) & ~np.isnan(other)
+    usual, other = usual[real], other[real]
+    if len(np.unique(usual)) < 2:
+        return False
+    is_shorter = np.ptp(usual) > _SHORTER[order] * np.ptp(other)
+    tests = [_in_order, _start_months, _lie_evenly] if order == "ymd" else [_in_order, _lie_evenly]
+    for test in tests:
+        if (passes := test(other)) != test(usual):
+            if not passes:
+                return False
+            if len(np.unique(other)) >= _FEWEST_TO_SHOW_A_PATTERN and (
+                is_shorter or order == "ymd"
+            ):
+                return True
+    return None if is_shorter else False
+
+
+def _wandering(days: Floats) -> float:
+    """1 for days in order, either way. Only the first of each counts, as a panel repeats them."""
+    days = days[~np.isnan(days)]
+    firsts = days[np.sort(np.unique(days, return_index=True)[1])]
+    return float(np.abs(np.diff(firsts)).sum() / np.ptp(firsts)) if len(firsts) > 1 else 1
+
+
+def _in_order(days: Floats) -> bool:
+    return _wandering(days) < _MOST_WANDERING
+
+
+def _start_months(days: Floats) -> bool:
+    return bool((date_parts(days)[2] == 1).all())
+
+
+def _lie_evenly(days: Floats) -> bool:
+    """Months differ in length by a tenth."""
+    steps = np.diff(np.unique(days))
+    return bool(steps.size and steps.max() < 1.15 * steps.min())
+
+
+def _in_sequence(days: Floats) -> Floats:
+    """Gives years to days that have none, so that 1 January follows 31 December."""
+    real = np.flatnonzero(~np.isnan(days))
+    steps, years = np.diff(days[real]), np.zeros(len(days))
+    years[real[1:]] = np.cumsum(np.round(-steps / 366))
+    # Days in no order, or a panel that starts again, go round and round.
+    if np.abs((steps + 183) % 366 - 183).max(initial=0) > 100:
+        years[:] = 0
+    year, month, day = date_parts(days)
+    plain = moved(days, years + _YEAR_OF_YEARLESS - year)
+    # A February has 29 days if its 29th is there, or if that evens out the steps.
+    februaries = np.unique(years[real][(month[real] == 2) & (day[real] == 29)])
+    if februaries.size:
+        return moved(days, years - februaries[0])
+    leaps = (moved(days, years - each) for each in (0, 1))
+    return next((each for each in (plain, *leaps) if _are_equal_steps(each[real])), plain)
+
+
+def _are_equal_steps(days: Floats) -> bool:
+    return len(np.unique(np.diff(np.unique(days)))) == 1
+
+
+def _in_one_era(days: Floats, least_gap: int = 10) -> Floats:
+    """Excel puts 29 in 2029 and 30 in 1930. Years that run across that line belong together."""
+    years = date_parts(days)[0]
+    seen = np.unique(years[~np.isnan(years)])
+    if len(seen) < 2 or seen[0] < _PIVOT or seen[-1] >= _PIVOT + 100:
+        return days
+    gaps, across = np.diff(seen), seen[0] + 100 - seen[-1]
+    if across > 5 or gaps.max() <= max(least_gap, 2 * across):
+        return days
+    early = years <= seen[gaps.argmax()]
+    # Either the early years go forward or the late ones go back, whichever stays nearer to 2000.
+    middle = (seen[gaps.argmax()] + 100 + seen[gaps.argmax() + 1]) / 2
+    return moved(days, 100.0 * early - 100 * (middle > 2050))
+
+
+def _mend_century(draft: Draft) -> None:
+    readings, dates = draft.readings, draft.cells(DATE)
+    if (dates & draft.styled(lambda style: style.is_text and not style.short_year)).any():
+        return
+    is_typed = draft.has_style(lambda style: style.short_year)
+    first, second = readings.first.copy(), readings.second.copy()
+    # A date that is stored may have been typed in full, so it takes more to move it.
+    either = np.fmax(first, second)[dates]
+    years = date_parts(_in_one_era(either, 10 if is_typed else 50))[0] - date_parts(either)[0]
+    if np.nan_to_num(years).any():
+        first[dates], second[dates] = moved(first[dates], years), moved(second[dates], years)
+        changed = dates & (np.fmax(first, second) != np.fmax(readings.first, readings.second))
+        draft.readings = readings.with_values(changed, first, second)
+        draft.conversions["years put in the same century as their neighbours"] = changed
+
+
+def _half_swapped(draft: Draft, option: str | None) -> None:
+    """A spreadsheet that expects the other order misreads 03/01, and leaves 15/01 as text."""
+    readings, dates = draft.readings, draft.cells(DATE)
+    typed = dates & draft.styled(lambda style: style.is_text)
+    stored = dates & ~typed
+    if not (typed.any() and stored.any()):
+        return
+    month_first = bool(np.isnan(readings.first[typed]).all())
+    if not (month_first or np.isnan(readings.second[typed]).all()):
+        return
+    as_stored = np.fmax(readings.first, readings.second)
+    year, month, day = date_parts(as_stored)
+    swapped = np.where(stored, calendar_days(year, day, month) + as_stored % 1, as_stored)
+    changed = stored & (swapped != as_stored)
+    if np.isnan(swapped[stored]).any() or not changed.any():
+        return
+    wandering = _wandering(as_stored[dates])
+    is_neater = wandering < _wandering(swapped[dates]) or (
+        wandering == 1 and (day[stored] == 1).all()
+    )
+    if wandering < _MOST_WANDERING and is_neater:
+        return
+    written, opposite = ("mdy", "dmy") if month_first else ("dmy", "mdy")
+    if option == written:
+        draft.convert(changed, swapped, "dates whose day and month were swapped back")
+    elif option != opposite:
+        meant = day_label(float(swapped[changed][0]))
+        draft.doubt(
+            changed,
+            "dates whose day and month a spreadsheet may have swapped",
+            "and only the dates after the 12th of a month are text, as happens when a spreadsheet "
+            "swaps the day and month of the others",
+            Remedy("keep the dates as they are", "date_order", opposite),
+            Remedy(f"swap them back, making this one {meant}", "date_order", written),
+        )

@@ -43,6 +43,14 @@ WITH_TOTALS = {
     "subtotals": [HEADER, *ONE, ["East Total", 38, 49], *TWO, ["West Total", 37, 26]],
     "subtotals above": [HEADER, ["Total East", 38, 49], *ONE, ["Total West", 37, 26], *TWO],
     "as in a pivot table": [HEADER, ["East", 38, 49], *ONE, ["West", 37, 26], *TWO],
+    "a pivot with a grand total": [
+        HEADER,
+        ["E", 38, 49],
+        *ONE,
+        ["W", 37, 26],
+        *TWO,
+        ["Total", 75, 75],
+    ],
     "nested": [HEADER, *ONE, [None, 38, 49], *TWO, [None, 37, 26], [None, 75, 75]],
     "bare nested": [*NUMBERS[:3], [38, 49], *NUMBERS[3:], [37, 26], [75, 75]],
     "group of one": [HEADER, STAFF[0], ["A Total", 20, 25], *STAFF[1:], ["B Total", 55, 50]],
@@ -143,6 +151,12 @@ def test_missing_names_do_not_turn_accidents_into_totals():
 def test_figures_beside_the_table_do_not_make_their_rows_totals():
     rows = [HEADER, [*STAFF[0], "Average", 15], [*STAFF[1], "Total", 75], *STAFF[2:]]
     assert is_the_staff(read(workbook(*rows), x="salary"))
+
+
+def test_totals_of_scattered_rows_add_up_together(load):
+    rows = [[name, 10 * pay + 1, 10 * bonus + 3] for name, pay, bonus in STAFF]
+    totals = [["Total odd", 453, 429], ["Total even", 302, 336]]
+    assert left_out(load([HEADER, *rows, *totals], x="salary")).keys() == {"A7", "A8"}
 
 
 def test_a_firm_called_total_is_a_case(load):

@@ -54,7 +54,7 @@ def _footers(
             yield start, "looks like the output of LINEST"
         if len(below) > start:
             continue
-        if totals.closes[start - 1] and not (totals.proved | totals.closes)[below[-1] :].any():
+        if totals.closes[start - 1]:
             yield start, "stands under the table's total"
         elif gaps[start] >= max(LONG_GAP, 2 * gaps[1:start].max()):
             yield start, "stands far below the rest of the table"

@@ -27,7 +27,7 @@ class Totals:
     proved: Mask
     by_formula: Mask
     doubtful: Mask
-    closes: Mask  # it is, or looks like, the total of all the rows above
+    closes: Mask  # it looks like the total of the table, and yet rows follow it
     label_columns: Indexes  # -1 where it has no label
     numbers: Floats
 
@@ -75,6 +75,8 @@ class _Search:
         heads = self._rows(matches[(matches.starts > matches.rows) & (matches.sums > 1 / 2)])
         closes = self._rows(to_the_top[(to_the_top.agreeing == 1) | ~heads[to_the_top.rows]])
         closes &= proved | doubtful
+        # Where a later total ends the table, this one is only the first subtotal.
+        closes &= ~(self.proved | (doubtful & self.labelled))[self.is_full][-1:].any()
         doubtful = (doubtful | unsure) & ~proved & (self.counts > 0)
         columns = np.where((labels.texts > 0) & ~is_level, labels.columns, -1)
         return Totals(proved, by_formula, doubtful, closes, columns, self.numbers)
@@ -82,7 +84,7 @@ class _Search:
     def _matches(self) -> Matches:
         """Each row that could be a total, against the runs of cases that it could sum up."""
         has_numbers, marked = self.counts > 0, self.labelled | self.proved | self.is_alone
-        sums = Sums(self.numbers, has_numbers & ~self.proved, marked)
+        self.sums = sums = Sums(self.numbers, has_numbers & ~self.proved, marked)
         rows = np.flatnonzero(has_numbers & (marked | self._at_an_end() | sums.sums_to_an_end()))
         # A run may stop short of the row, as when Average stands under Total.
         marked = marked | (self.labels.kinds == STATISTIC)
@@ -99,7 +101,10 @@ class _Search:
             runs.append((edges[(np.searchsorted(edges, stop) - 1).clip(0)], stop))
             runs.append((start, edges[np.searchsorted(edges[:-1], start, "right")]))
         found = Matches.joined([sums.match(rows, *run) for run in runs])
-        adding = found[(found.sums > 1 / 2) | ((found.sums > 0) & (found.digits >= _SOME_DIGITS))]
+        # Only if some row adds up is it worth looking for runs of every length.
+        ends = zip(plain[1:-1][[0, -1]].tolist(), (1, -1), strict=True) if len(plain) > 2 else ()
+        adding = Matches.joined([found, *(sums.of_the_next_few(*each) for each in ends)])
+        adding = adding[(adding.sums > 1 / 2) | (adding.digits * (adding.sums > 0) >= _SOME_DIGITS)]
         if not adding.rows.size:
             return found
         column = adding.telling[adding.digits.argmax()]
@@ -110,6 +115,7 @@ class _Search:
         uses = self.labels.uses
         is_near = self._rows(matches[matches.near > 1 / 2]) & (uses(self._at_an_end()) > 0)
         borne_out = self.proved | is_near | self._rows(matches[matches.agreeing > 1 / 2])
+        borne_out &= self.proved | (np.diff(self.labels.texts, prepend=-1) != 0)
         count = uses(self.labelled)
         is_level: Mask = (count > 1) & (2 * uses(borne_out) <= count) & ~self._is_plain()
         return is_level
@@ -121,6 +127,10 @@ class _Search:
         has_sign = self.labelled | np.roll(self.proved, 1)
         is_proof |= has_sign[matches.rows] & is_strong & (matches.sizes > 1)
         found = self._rows(matches[is_proof])
+        closing = self.labelled & ~self.proved & ~found & self._at_an_end() & self.is_full
+        closing &= self.labels.uses(self.labels.kinds > NONE) == 1
+        if closing.sum() > 1 and self.sums.share_out(closing) >= _SOME_DIGITS:
+            found |= closing
         for each in self._throughout(matches[matches.sums >= 1 / 2]):
             if each.digits.sum() >= _MANY_DIGITS:
                 found[each.rows[(each.digits >= 1) | self.labelled[each.rows]]] = True
@@ -133,7 +143,7 @@ class _Search:
         for side in (matches[is_under], matches[~is_under]):
             best = side[np.unique(side.rows, return_index=True)[1]]
             # A row that another counts in its sum is a case.
-            best = best[~self._within(best[best.sizes > 1])[best.rows]]
+            best = best[~self._within(best[(best.sizes > 1) & (best.sums > 1 / 2)])[best.rows]]
             cases = self.is_full & ~self.proved & ~self._rows(best)
             if 3 * (self._within(best) & cases).sum() > 2 * cases.sum():
                 yield best
@@ -150,7 +160,7 @@ class _Search:
         found |= rows(agrees) & (labelled | self.is_alone)
         found |= rows(adding[adding.digits >= _MANY_DIGITS])
         for each in self._throughout(about[labelled[about.rows] & (about.near == 1)]):
-            found[each.rows] |= len(each.rows) > 1
+            found[each.rows] |= len(np.unique(each.starts)) > 1
         for each in self._throughout(adding):
             is_whole = (each.sums == 1).all() and each.sizes[each.sizes > 1].sum() > 3
             found[each.rows] |= is_whole or each.digits.sum() >= _SOME_DIGITS

@@ -14,6 +14,7 @@ _EXACT = 1e-9
 _STALE = 1 / 3
 _DECIMALS = 6
 _SAMPLE = 200
+_LONGEST_GROUP = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,20 @@ class Sums:
             filled += slack > 0
         found: Mask = 2 * np.maximum(above, below) >= filled.clip(1)
         return found
+
+    def of_the_next_few(self, row: int, step: int) -> Matches:
+        """The row against the run below it, or above for a step of -1, that suits it best."""
+        edge, own = row + (step > 0), self._numbers[row]
+        sums = step * (self._running[edge::step][:_LONGEST_GROUP] - self._running[edge])
+        far = edge + step * (np.abs(sums - own) < _ROUNDING * np.abs(own)).sum(axis=1).argmax()
+        return self.match(np.array([row]), *np.sort([[edge], [far]], axis=0))
+
+    def share_out(self, rows: Mask) -> float:
+        """The digits to which these rows together equal all the other cases, as SUMIFs do."""
+        own = np.nansum(self._numbers[rows], axis=0)
+        error = np.abs(self._running[-1] - 2 * own)
+        digits = np.log10(np.abs(own) / self._steps) * (error <= _EXACT * np.abs(own))
+        return float(np.median(np.nan_to_num(digits)))
 
     def wherever_it_adds_up(self, column: int) -> Matches:
         """Each case against a run just above or below it, of any length, that this column shows."""

@@ -10,6 +10,8 @@ import { changed, setOption, state } from "./state.js";
 const MOST_LISTED = 40;
 const controls = [...document.querySelectorAll("[data-spec]")];
 const lists = new Map();
+// The controls above the model say how the cells are read.
+const needOf = (control) => (control.closest("#model") ? "preview" : "sketch");
 
 export function bindOptions() {
   for (const control of controls) {
@@ -20,7 +22,7 @@ export function bindOptions() {
     control.addEventListener("input", () => {
       const value = control.dataset.spec === "json" ? JSON.parse(valueOf(control)) : valueOf(control);
       setOption(control.id, control.type === "checkbox" && value === control.defaultChecked ? null : value);
-      changed("sketch", control);
+      changed(needOf(control), control);
     });
   }
 }
@@ -42,7 +44,7 @@ function bindList(input) {
     input.value = "";
     if (!text || held.map(String).includes(text)) return;
     setOption(input.id, [...held, item]);
-    changed("sketch");
+    changed(needOf(input));
   };
 }
 
@@ -62,7 +64,7 @@ function chip(input, text, own) {
   function onclick() {
     setOption(input.id, state.choices.options[input.id].filter((item) => !own.has(item)));
     input.focus();
-    changed("sketch");
+    changed(needOf(input));
   }
   const button = element("button", { type: "button", title: text, onclick }, `✕ ${text}`);
   return named(button, `Remove ${text} from ${input.labels[0].textContent.trim()}`);

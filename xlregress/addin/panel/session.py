@@ -80,13 +80,15 @@ class Session:
         """Whatever went wrong, the page gets choices that it can show and go on from."""
         if action == "write":
             answer.failure = f"Nothing was written. {worded(message)}"
+        elif action == "job" or self._kept is not None:
+            answer.failure = worded(message)
         if self._kept is not None:
-            answer.failure = answer.failure or worded(message)
             with suppress(Exception):
                 answer.places = answer.places or self._places
                 self._show(answer)
                 return
-        answer.preview = failed_preview(message, Adviser(Choices(), Headers((), "")))
+        no_columns = Adviser(Choices(options=self._choices.options), Headers((), ""))
+        answer.preview = failed_preview(message, no_columns)
         answer.places, answer.choices, answer.unread = self._places, self._choices, True
 
     @property

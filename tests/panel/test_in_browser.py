@@ -114,7 +114,7 @@ def test_the_remaining_options_reach_the_model(visit, example):
     panel.tick("Scale the columns", False)
     panel.type("Iterations", "50")
     panel.type("Learning rate", "1000")
-    assert panel.control("button", "Write the sheets").is_disabled()
+    assert "Gradient descent diverges" in panel.text("#warnings")
     panel.page.get_by_role("button", name="a learning rate of").click()
     panel.settle()
     model = exported_model(panel)

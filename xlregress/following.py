@@ -32,6 +32,9 @@ def following(spec: Spec, table: DataTable, dataset: Dataset) -> Spec:
     is dropped only if the same data is found without it; part of a table stays a fixed range.
     """
     terms = spec.x or tuple(map(term_name, dataset.formula.terms))
+    if table.headers.by_letter:  # a column keeps its name when it moves, and not its letter
+        terms = tuple(map(term_name, dataset.formula.terms))
+        spec = structs.replace(spec, y=str(dataset.formula.target))
     pinned = pin_rows(structs.replace(spec, x=terms, sheet=dataset.origin.sheet), table)
     if dataset.origin.name and dataset.origin.name.casefold() in (spec.range or "").casefold():
         return structs.replace(pinned, sheet=spec.sheet)

@@ -60,7 +60,8 @@ def _prepared(table: DataTable, spec: Spec) -> Dataset:
     try:
         return prepare(table, spec)
     except DataError:
-        for doubt in islice(table_doubts(table, spec, table.in_use(spec)), _MOST_DOUBTS_TRIED):
+        rows = table.in_use(spec)
+        for doubt in islice(table_doubts(table, spec, rows, rows), _MOST_DOUBTS_TRIED):
             if _other_reading(table, spec, [doubt]):
                 raise AmbiguityError(*_question(doubt)) from None
         raise

@@ -118,7 +118,7 @@ class Spec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
         bool, About("Scale the columns", "Run gradient descent on the columns as they are.")
     ] = True
     exclude: Annotated[
-        tuple[Row, ...], About("Rows left out", "Leave out a row, by its number.", "ROW")
+        tuple[Row, ...], About("Rows left out", "Leave out a row: 22, or 22:25.", "ROW")
     ] = ()
     include: Annotated[
         tuple[Row, ...], About("Rows kept", "Take a row as a case, just as it stands.", "ROW")

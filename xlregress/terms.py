@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, cast, get_args
@@ -69,7 +69,10 @@ def match_key(text: str) -> str:
 class Headers:
     """The column names of one table, and the terms that can be written with them."""
 
-    def __init__(self, names: Iterable[str], where: str) -> None:
+    def __init__(
+        self, names: Iterable[str], where: str, by_letter: Mapping[str, str] | None = None
+    ) -> None:
+        self.by_letter = by_letter or {}
         self.names = dict.fromkeys(names)
         self.where = where
         self._by_key: dict[str, list[str]] = {}
@@ -85,7 +88,8 @@ class Headers:
         if len(matches) > 1:
             both = " or ".join(f'"{name}"' for name in matches)
             raise DataError(f'"{text}" could be {both} in {self.where}. Type it exactly.')
-        return matches[0] if matches else None
+        named = self.by_letter.get(text.strip())
+        return matches[0] if matches else named if named in self.names else None
 
     def column(self, text: str) -> str:
         name = self.find(text)

@@ -118,7 +118,7 @@ def test_ordinary_tables_lose_no_row_and_seldom_get_a_question():
             assert len(rows_fitted(table)[0]) == len(table) - 1, seed
         except AmbiguityError:
             asked += 1
-    assert asked < 3
+    assert asked <= 6  # 300 draws at a true rate of 1% come to more than this one time in 30
 
 
 def test_clutter_is_left_out_or_asked_about_and_no_case_goes_with_it():

@@ -150,6 +150,17 @@ def test_series_along_rows_are_read_and_their_cells_named(load, cells):
     assert dataset.ledger.excluded[1].reason.startswith("Column H is a total")
 
 
+def test_series_along_rows_need_no_predictor_named(load):
+    assert is_the_staff(load([list(series) for series in zip(*TABLE, strict=True)]))
+
+
+def test_a_letter_stands_for_a_named_column_and_the_name_is_saved():
+    result = xlregress.fit(workbook(*TABLE), "bonus", "log(B)")
+    assert '"x":["log(salary)"]' in result.saved_model()
+    with pytest.raises(DataError, match='no column "B"'):
+        read(workbook(["N", "P", "bonus"], *STAFF), x="B")
+
+
 def test_a_case_in_a_column_is_left_out_by_its_letter(load):
     assert fitted(load(ALONG_ROWS, x="salary", exclude=("b",)), "bonus") == BONUSES[1:]
 

@@ -85,6 +85,7 @@ IN_DOUBT = {
     "a late case": ([*TABLE, ["Total", 75, 75], ["Flo", 21, 26]], [8]),
     "a lone maximum": ([*TABLE, ["Max", 20, 25]], [7]),
     "assumptions": ([*TABLE, [], ["Assumptions"], ["Raise", 0.03, 0.05], ["Tax", 0.2]], [9, 10]),
+    "a slope that would be predicted": ([*TABLE, ["Slope", 1.9], ["Intercept", -14]], [7, 8]),
     "far below": ([*NUMBERS, *[[]] * 20, [7, 300]], [27]),
     # numpy.polyfit gives a slope of 1.9853 and an intercept of -14.779.
     "a slope and an intercept": ([*NUMBERS, [1.985, -14.78]], [7]),

@@ -85,7 +85,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         people=cache(partial(people_of, table, spec, (*formula.predictors, formula.by))),
         rivals=tuple(rivals),
         conventions={name: column.convention for name, column in columns.items()},
-        doubts=tuple(open_doubts(table, spec, measured, fitted)),
+        doubts=tuple(open_doubts(table, spec, measured, fitted, used)),
     )
     return replace(dataset, cases=read_cases(dataset, spec.predict))
 

@@ -18,11 +18,13 @@ from xlregress.spec import Spec
 from xlregress.variables import Mask
 from xlregress.wording import listed
 
+_MOST_ROWS_NAMED = 3
+
 
 def open_doubts(
-    table: DataTable, spec: Spec, columns: Iterable[TypedColumn], fitted: Mask
+    table: DataTable, spec: Spec, columns: Iterable[TypedColumn], fitted: Mask, used: Mask
 ) -> Iterator[Doubt]:
-    yield from table_doubts(table, spec, fitted)
+    yield from table_doubts(table, spec, fitted, used)
     included = table.included(spec).rows
     for column in columns:
         for doubt in column.doubts:
@@ -34,23 +36,27 @@ def open_doubts(
                 yield placed
 
 
-def table_doubts(table: DataTable, spec: Spec, fitted: Mask) -> Iterator[Doubt]:
-    """Where the table ends, and which of the `fitted` rows may not be cases."""
+def table_doubts(table: DataTable, spec: Spec, fitted: Mask, used: Mask) -> Iterator[Doubt]:
+    """Where the table ends, and which of the rows fitted, or also predicted, may not be cases."""
     if table.block.parting:
         yield _where_it_ends(table, *table.block.parting)
     is_open = ~table.included(spec).rows & ~table.excluded(spec).rows
     for each in table.doubtful:
         positions = each.positions[is_open[each.positions]]
-        if not fitted[positions].any():
+        if not (used if each.is_labelled else fitted)[positions].any():
             continue
         first, name = int(positions[0]), table.names[each.column]
         rows = list(map(table.row, positions.tolist()))
         cell = table.readings[name].cell(first)
         holds = f"holds {quote(cell)}" if label(cell) else "is blank"
         sentence = f"{table.place(first, name)} {holds}, and {table.row_name(first)} {each.why}."
-        if len(rows) > 1:
-            sentence += f" The same goes for {listed(map(table.row_name, positions[1:].tolist()))}."
         it, value = ("them", tuple(rows)) if len(rows) > 1 else ("it", rows[0])
+        if len(rows) > _MOST_ROWS_NAMED and positions[-1] - first < len(rows):
+            value = f"{rows[0]}:{rows[-1]}"
+            sentence += f" The same goes for the rest, as far as {table.row_name(positions[-1])}."
+        elif len(rows) > 1:
+            others = listed(map(table.row_name, positions[1:].tolist()), _MOST_ROWS_NAMED)
+            sentence += f" The same goes for {others}."
         keep = Remedy(f"fit {it} with the rest", "include", value)
         yield Doubt(each.what, sentence, keep, Remedy(f"leave {it} out", "exclude", value))
 

@@ -10,7 +10,7 @@ from xlregress.data.cells.text import label, quote
 from xlregress.data.columns.levels import find_level
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.tables.table import DataTable
-from xlregress.errors import DataError, suggestion
+from xlregress.errors import AmbiguityError, DataError, suggestion
 from xlregress.formula import Formula
 from xlregress.limits import MOST_LEVELS
 from xlregress.remedy import Remedy
@@ -76,7 +76,7 @@ def check_readable(table: DataTable, column: TypedColumn) -> None:
         else:
             one = Remedy(label(first), "decimal", "point")
             other_way = Remedy(label(second), "decimal", "comma")
-        raise DataError(
+        raise AmbiguityError(
             f"{_example(table, column, column.two_ways)}, which could be ",
             one,
             " or ",

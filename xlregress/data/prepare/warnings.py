@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlregress.data.cells.days import day_label
-from xlregress.data.cells.readings import DATE
+from xlregress.data.cells.readings import DATE, EMPTY, WORD
 from xlregress.data.cells.text import label, quote
 from xlregress.data.columns.levels import similar_pairs
 from xlregress.data.columns.typed import TypedColumn
@@ -94,6 +94,10 @@ def rows_lost(
 ) -> Iterator[Finding]:
     """Totals, headings and rows hidden on purpose are no loss."""
     ragged = sum(entry.cause == RAGGED for entry in table.non_data.values())
+    if (in_use & ~used).any():
+        sorts = np.array([each.sorts for each in table.readings.values()])
+        is_heading = ((sorts != EMPTY).sum(axis=0) == 1) & (sorts[0] == WORD)
+        in_use = in_use & (used | ~is_heading)
     lost, cases = int((in_use & ~used).sum()) + ragged, int(in_use.sum()) + ragged
     for finding in rows_lost_finding(lost, cases):
         yield replace(finding, detail=commonest_cause(excluded))

@@ -32,6 +32,7 @@ from xlregress.terms import Headers, match_key
 from xlregress.variables import Indexes
 from xlregress.wording import listed
 
+_LETTERS = 26
 _MOST_HEADER_GUESSES = 20
 _ROWS_WITH_NUMERIC_HEADERS = 30
 
@@ -63,6 +64,15 @@ class Candidate:
         """How many numbers and dates it holds."""
         return int(is_value(self.sheet.matrix(Region(self.block.body, self.block.columns))).sum())
 
+    @cached_property
+    def by_letter(self) -> dict[str, str]:
+        """Named columns by their letters, unless a letter could mean something else."""
+        has_letters = any(len(each.name) == 1 and each.name.isupper() for each in self.headings)
+        if not self.by_alias or has_letters or self.sheet.across or self.as_headerless():
+            return {}
+        named = (each for each in self.headings if each.text and each.column <= _LETTERS)
+        return {letters(each.column): each.name for each in named}
+
     def with_header(self, header: bool | None) -> "Candidate":
         """As --header or --no-header says, where that differs from what its shape suggests."""
         block = self.block
@@ -91,7 +101,9 @@ class Candidate:
                     yield found
 
     def table(self, source: Source, spec: Spec) -> DataTable:
-        return DataTable(source, self.sheet, self.block, self.named_for(spec), self.origin)
+        return DataTable(
+            source, self.sheet, self.block, self.named_for(spec), self.origin, self.by_letter
+        )
 
     def fits(self, spec: Spec) -> bool:
         try:
@@ -106,7 +118,7 @@ class Candidate:
 
     def target_sorts(self, spec: Spec) -> Sorts:
         named = self.named_for(spec)
-        target = _columns_named(spec, Headers((each.name for each in named), ""))[0]
+        target = _columns_named(spec, Headers((each.name for each in named), "", self.by_letter))[0]
         column = self.block.columns[[each.name for each in named].index(target)]
         sorts: Sorts = self.sheet.sorts[self.block.body, column]
         return sorts
@@ -131,12 +143,12 @@ class Candidate:
             if match_key(alias) not in taken and uses[match_key(alias)] == 1
         }
         try:
-            used = _columns_named(spec, Headers([*names, *aliases], where))
+            used = _columns_named(spec, Headers([*names, *aliases], where, self.by_letter))
         except UnknownColumnError:
             raise self._repeated(spec, uses, taken) or unknown from None
         renamed = {aliases[name]: name for name in used if name in aliases}
         named = [replace(each, name=renamed.get(each, each.name)) for each in self.headings]
-        _columns_named(spec, Headers((heading.name for heading in named), where))
+        _columns_named(spec, Headers((heading.name for heading in named), where, self.by_letter))
         return named
 
     def _repeated(self, spec: Spec, uses: Counter[str], taken: set[str]) -> Exception | None:
@@ -230,6 +242,10 @@ def by_name(sheet: SheetCells, region: Region, spec: Spec, is_range: bool) -> It
     ]
     for row, column in sorted(cells)[:_MOST_HEADER_GUESSES]:
         below = sheet.filled(Region(region.rows[region.rows >= row], region.columns))
+        # Numbers beside a name, and none under it, are a series that runs along the row.
+        is_series = 2 * is_value(sheet.sorts[row, below.columns]).sum() > len(below.columns)
+        if is_series and not is_value(sheet.sorts[below.rows[1:], column]).any():
+            continue
         if not is_range:
             top = sheet.filled(Region(below.rows[:2], below.columns))
             band = next(band for band in bands(sheet, top) if column in band.columns)

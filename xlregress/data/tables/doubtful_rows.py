@@ -24,6 +24,7 @@ class DoubtfulRows:
     column: int  # the position of the cell to point at, in the first of them
     what: str  # as in Doubt
     why: str  # follows "Row 7 "
+    is_labelled: bool = False  # so that it is no likelier as a row to predict
 
 
 def doubtful_rows(totals: Totals, gaps: Indexes, is_title: Mask) -> Iterator[DoubtfulRows]:
@@ -34,8 +35,9 @@ def doubtful_rows(totals: Totals, gaps: Indexes, is_title: Mask) -> Iterator[Dou
         end, why = next(_footers(totals, is_case, gaps, is_title), (len(is_case), ""))
     rows = np.flatnonzero(totals.doubtful[:end])
     for some in [rows] if len(rows) > _MOST_ASKED_SINGLY else rows[:, None]:
-        column = max(int(totals.label_columns[some[0]]), 0)
-        yield DoubtfulRows(some, column, "a row that may be a total", "may sum up other rows")
+        column = int(totals.label_columns[some[0]])
+        what = "a row that may be a total"
+        yield DoubtfulRows(some, max(column, 0), what, "may sum up other rows", column >= 0)
     if (rows := end + np.flatnonzero(is_case[end:])).size:
         yield DoubtfulRows(rows, 0, "rows at its end that may not be cases", why)
 

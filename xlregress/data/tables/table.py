@@ -1,6 +1,6 @@
 """One table: its headings, its rows, and its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -34,10 +34,11 @@ class DataTable:
         block: Block,
         headings: Sequence[Heading],
         origin: Origin,
+        by_letter: Mapping[str, str],
     ) -> None:
         self.source = source
         self.origin = origin
-        self.headers = Headers((heading.name for heading in headings), describe(origin))
+        self.headers = Headers((heading.name for heading in headings), describe(origin), by_letter)
         self.headings = {heading.name: heading for heading in headings}
         self.names = list(self.headings)
         self.across = sheet.across  # each case is a column of the sheet, and `rows` number those

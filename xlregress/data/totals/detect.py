@@ -114,8 +114,8 @@ class _Search:
         """Labels that are ordinary levels of their column: they recur, and seldom add up."""
         uses = self.labels.uses
         is_near = self._rows(matches[matches.near > 1 / 2]) & (uses(self._at_an_end()) > 0)
-        borne_out = self.proved | is_near | self._rows(matches[matches.agreeing > 1 / 2])
-        borne_out &= self.proved | (np.diff(self.labels.texts, prepend=-1) != 0)
+        borne_out = self._towers(is_near, 1) | self._rows(matches[matches.agreeing > 1 / 2])
+        borne_out = self.proved | borne_out & (np.diff(self.labels.texts, prepend=0) != 0)
         count = uses(self.labelled)
         is_level: Mask = (count > 1) & (2 * uses(borne_out) <= count) & ~self._is_plain()
         return is_level
@@ -143,7 +143,9 @@ class _Search:
         for side in (matches[is_under], matches[~is_under]):
             best = side[np.unique(side.rows, return_index=True)[1]]
             # A row that another counts in its sum is a case.
-            best = best[~self._within(best[(best.sizes > 1) & (best.sums > 1 / 2)])[best.rows]]
+            groups = best[best.sizes > 1]
+            is_case = self._within(groups[groups.sums > 1 / 2])[best.rows]
+            best = best[~(is_case | (self._within(groups)[best.rows] & (best.sums <= 1 / 2)))]
             cases = self.is_full & ~self.proved & ~self._rows(best)
             if 3 * (self._within(best) & cases).sum() > 2 * cases.sum():
                 yield best
@@ -154,10 +156,13 @@ class _Search:
         is_total = (self.labels.kinds == PLAIN) & ~self.labels.among_levels
         found = self._is_plain() | ((self.labels.uses(labelled) > 1) & ~is_level)
         is_like_all = rows(about[(about.starts == 0) & (about.sizes > 4)])
-        found |= self._towers(labelled & (is_total | at_an_end | is_like_all), _LARGER)
+        is_placed = (at_an_end & ~is_level) | self._outermost()
+        found |= self._towers(labelled & (is_total | is_placed | is_like_all), _LARGER)
         found |= self._towers(at_an_end & rows(about), _FAR_LARGER)
         agrees = matches[(matches.agreeing > 1 / 2) & (matches.digits >= _SOME_DIGITS)]
         found |= rows(agrees) & (labelled | self.is_alone)
+        is_last = (self.labels.kinds == PLAIN) & ~is_level & at_an_end
+        found |= rows(matches[(matches.agreeing == 1) & (matches.sizes > 4)]) & is_last
         found |= rows(adding[adding.digits >= _MANY_DIGITS])
         for each in self._throughout(about[labelled[about.rows] & (about.near == 1)]):
             found[each.rows] |= len(np.unique(each.starts)) > 1

@@ -52,7 +52,7 @@ class Labels:
 
     kinds: Indexes
     columns: Indexes  # where the label stands
-    texts: Indexes  # the same number for the same text in the same column
+    texts: Indexes  # the same number for the same text in the same column; -1 for a gap
     among_levels: Mask  # its column holds categories, or is not where rows are named
     cells: Sequence[Readings]
 
@@ -78,7 +78,7 @@ def find_labels(columns: Sequence[Readings], is_number: Mask) -> Labels:
         if names_rows and 2 * is_blank.sum() <= size:
             places[is_blank & ~unnamed] = at
             unnamed |= is_blank
-    kinds[unnamed] = VAGUE
+    kinds[unnamed], texts[unnamed] = VAGUE, -1
     for at, column in reversed(list(enumerate(columns))):
         words = np.flatnonzero(column.sorts == WORD)
         found = _kinds(column, column.codes[words].astype(np.intp))

@@ -53,13 +53,9 @@ class Sums:
         whole = np.round(np.where(np.abs(sample) < 1e12, sample, 0) * 10**_DECIMALS)
         # The largest amount of which all a column's values are multiples.
         self._steps = np.gcd.reduce(whole.astype(np.int64)).clip(1) / 10**_DECIMALS
-        ordered, counts = np.sort(sample, axis=0), (sample == sample).sum(axis=0)
-        quartiles = (
-            np.take_along_axis(ordered, np.array([counts // 4, 3 * counts // 4]), 0)
-            if len(sample)
-            else np.zeros((2, 1))
-        )
-        self._spreads = 2 * (quartiles[1] - quartiles[0])
+        padded = np.sort(np.vstack([sample, np.full(numbers.shape[1], np.nan)]), axis=0)
+        quartiles = np.outer((1, 3), (sample == sample).sum(axis=0)) // 4
+        self._spreads = 2 * np.ptp(np.take_along_axis(padded, quartiles, 0), axis=0)
 
     def match(self, rows: Indexes, starts: Indexes, stops: Indexes) -> Matches:
         sizes = (self._sizes[stops] - self._sizes[starts]).astype(np.intp)

@@ -28,6 +28,7 @@ _MAIL_LINES = {
     "unknown": "Cannot tell the fate of {}.",
 }
 _LOG_LINES = 10
+_SENTENCES_ON_A_CHANGE = 3
 
 
 def run_and_show(
@@ -115,7 +116,8 @@ def _closing(result: BatchResult) -> Iterator[str]:
     yield summary(result.entries)
     changed = [entry for entry in result.entries if entry.outcome.changed]
     for entry in changed[:_LOG_LINES]:
-        yield f"Changed: {entry.name}: {' '.join(entry.outcome.changes)}".replace(MINUS, "-")
+        how = " ".join(entry.outcome.changes[:_SENTENCES_ON_A_CHANGE])
+        yield f"Changed: {entry.name}: {how}".replace(MINUS, "-")
     if more := changed[_LOG_LINES:]:
         yield f"The index lists {counted(len(more), 'more changed workbook')}."
     if not result.index:

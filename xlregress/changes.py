@@ -10,7 +10,7 @@ from xlregress.formats import COUNT, Format, rounded, significant
 from xlregress.model.design import DesignColumn
 from xlregress.runs import baselines_then, run_of
 from xlregress.saved import Figures, Run
-from xlregress.terms import term_name
+from xlregress.terms import SEASONS, Term
 from xlregress.wording import counted, listed, quoted
 
 # Saving in another program can change the sixteenth digit of the data.
@@ -18,7 +18,8 @@ _ROUNDING = 1e-9
 _MOST_NAMED = 4
 _SAME = "The figures are the same as at the last run."
 
-Direction = Literal["up", "down", "levels"]  # the differences between levels have none
+# The differences between levels, and the shape of a curve, go in no one direction.
+Direction = Literal["up", "down", "differences", "curve"]
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,16 @@ class Facts:
     differs: bool
 
     @property
+    def rows(self) -> str:
+        more = self.rows_now - self.rows_before
+        change = f"{abs(more):,} {'more' if more > 0 else 'fewer'} than" if more else "as"
+        return f"{counted(self.rows_now, 'row')} fitted, {change} at the last run."
+
+    @property
     def sentences(self) -> list[str]:
         if not self.differs:
             return [_SAME]
-        said = [_rows(self.rows_before, self.rows_now)]
+        said = [self.rows]
         for count, what in ((self.new_groups, "New"), (self.lost_groups, "Lost")):
             if count:
                 said.append(f"{what}: {counted(count, 'group')}.")
@@ -89,9 +96,10 @@ class Facts:
         return [*said, *_warnings(self.new_warnings, self.cleared_warnings)]
 
     def _move(self, term: str, ways: Counter[Direction]) -> str:
-        if ways["levels"]:
+        if ways["differences"] or ways["curve"]:
+            what = "differences by" if ways["differences"] else "curve of"
             where = f" (in {counted(ways.total(), 'group')})" if self.grouped else ""
-            return f"the differences by {term}{where}"
+            return f"the {what} {term}{where}"
         directions = (
             f"{way} in {counted(count, 'group')}" if self.grouped else way
             for way, count in ways.items()
@@ -149,7 +157,7 @@ def compare(before: Run, study: Study) -> Changes:
     )
     new_warnings = list(map(_labelled, gained))
     sentences = [
-        _rows(facts.rows_before, facts.rows_now),
+        facts.rows,
         *(_explained(pairs[0].measures[0]) if len(old) == len(new) == len(pairs) == 1 else ()),
         *_came_and_went("group", [str(g) for g in old], [str(g) for g in new]),
         *(
@@ -182,7 +190,7 @@ def _pair(run: Run, before: Figures, now: Figures, study: Study, analysis: Analy
         untouched = _untouched(list(columns.values()), set(rebased))
         comparable = [term for term in terms if term.figure in untouched]
     moved = {
-        term_name(column.term): _direction(term, column)
+        _in_words(column.term): _direction(term, column)
         for term in comparable
         if term.moved_far and (column := columns[term.figure]).term
     }
@@ -206,9 +214,16 @@ def _untouched(columns: Sequence[DesignColumn], rebased: set[str]) -> set[str]:
     return {name for name, each in factors.items() if each and not each & touched}
 
 
+def _in_words(term: Term) -> str:
+    names = [str(each.function) if each.function in SEASONS else each.column for each in term]
+    return f"{listed(names)} together" if len(names) > 1 else names[0]
+
+
 def _direction(term: Change, column: DesignColumn) -> Direction:
     if any(piece.level is not None for piece in column.pieces):
-        return "levels"
+        return "differences"
+    if any(factor.degree > 1 for factor in column.term):
+        return "curve"
     return "up" if (term.difference or 0) > 0 else "down"
 
 
@@ -236,11 +251,6 @@ def _only_in(
 def _labelled(warning: tuple[str | None, str]) -> str:
     group, headline = warning
     return headline if group is None or not headline else f"{group}: {headline}"
-
-
-def _rows(before: int, now: int) -> str:
-    change = f"{abs(now - before):,} {'more' if now > before else 'fewer'} than at the last run"
-    return f"{counted(now, 'row')} fitted, {change if now != before else 'as at the last run'}."
 
 
 def _explained(measure: Change) -> Iterator[str]:

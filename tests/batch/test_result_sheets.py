@@ -143,3 +143,13 @@ def test_sheets_that_libreoffice_merely_saved_are_replaced_and_keep_our_widths(t
         assert set(sheet_names(path)) <= set(sheet_names(ours))
         book = openpyxl.load_workbook(path)
         assert book["Summary"].column_dimensions["L"].width == 11
+
+
+@needs_libreoffice
+def test_what_was_set_up_in_libreoffice_is_carried_over_too(todays, tmp_path):
+    (saved,) = convert([changed(todays, tmp_path, set_up)], "xlsx", tmp_path / "saved")
+    kept, path = refreshed(saved)
+    book = openpyxl.load_workbook(path)
+    assert (kept, book["Summary"].protection.sheet) == ({}, True)
+    assert book["Summary"].column_dimensions["B"].width == pytest.approx(31, abs=0.5)
+    assert book["Residuals"].sheet_state == "hidden"

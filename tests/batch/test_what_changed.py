@@ -172,7 +172,7 @@ def test_the_index_keeps_the_largest_effect_among_many_terms():
     batch("wide.xlsx", "--y", "y")
     page = Path("index.html").read_text("utf-8")
     assert ">largest</th>" in page
-    assert "The 12 of 16 terms with the largest" in page
+    assert "The 12 of 15 terms with the largest" in page
 
 
 def test_a_draft_that_a_later_run_removes_is_named():
@@ -227,3 +227,17 @@ def test_only_the_terminal_names_a_flag():
     for text in (page, Path("in/index.json").read_text(), str([list(s.values) for s in sheets])):
         assert "b.csv" in text
         assert not re.search(r"--[a-z]|date_order", text)
+
+
+def test_a_message_that_withholds_its_model_tells_only_of_the_rows():
+    for lines in (rows(3), steeper(rows(4))):
+        batch(
+            workbook(Path("a.xlsx"), lines),
+            "--y",
+            "sales",
+            "--x",
+            "spend",
+            "--email",
+            "a@b.example",
+        )
+    assert news("a") == "4 rows fitted, 1 more than at the last run."

@@ -17,6 +17,7 @@ from xlregress.deliver.outputs import Identity, write_set
 from xlregress.deliver.staging import Access
 from xlregress.deliver.workbook import new_workbook
 from xlregress.formats import COUNT, significant
+from xlregress.model.design import INTERCEPT
 from xlregress.model.family import FAMILIES, Measure
 from xlregress.remedy import worded
 from xlregress.render.excel import table_sheet
@@ -191,12 +192,13 @@ def _coefficients(lines: Sequence[_Line], most: int) -> Linked:
     sizes: dict[str, float] = {}
     for term in (term for line in lines for term in line.model.terms):
         sizes[term.name] = max(abs(term.standardized or 0), sizes.get(term.name, 0))
-    shown = set(sorted(sizes, key=sizes.__getitem__, reverse=True)[:most])
+    effects = sorted((name for name in sizes if name != INTERCEPT), key=lambda name: -sizes[name])
+    shown = {INTERCEPT, *effects[:most]}
     columns = [
         _numbers(name, [each.get(name) for each in estimates]) for name in sizes if name in shown
     ]
     note = (
-        f"The {most} of {len(sizes):,} terms with the largest standardised effect in any model; "
+        f"The {most} of {len(effects):,} terms with the largest standardised effect in any model; "
         "the JSON index has all, with intervals."
     )
     table = Table(
@@ -204,7 +206,7 @@ def _coefficients(lines: Sequence[_Line], most: int) -> Linked:
         "statistics",
         "Coefficients",
         [*_names(lines), *_unlike_baselines(lines), *columns],
-        note if len(sizes) > most else "",
+        note if len(effects) > most else "",
     )
     return Linked(table, [line.link for line in lines])
 

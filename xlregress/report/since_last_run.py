@@ -11,7 +11,9 @@ from xlregress.report.parts import Column, Report, Table
 def with_changes(report: Report, changes: Changes, whereabouts: Sequence[str]) -> Report:
     """A shared report gets the plain facts alone: two runs' figures would give away a new row."""
     if report.shareable:
-        return replace(report, answer=(*report.answer, " ".join(changes.facts.sentences)))
+        # A report with no answer withholds its model, and so what happened to it.
+        news = " ".join(changes.facts.sentences) if report.answer else changes.facts.rows
+        return replace(report, answer=(*report.answer, news))
     return replace(
         report,
         alerts=(*report.alerts, *whereabouts),

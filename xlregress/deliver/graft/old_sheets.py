@@ -24,8 +24,8 @@ _ROWS_START = re.compile(rb"<(\w+:)?sheetData\b[^>]*>")
 _RECORD_ROW = re.compile(
     rb'<row\b[^>]*\br="%d"[^>]*(?:/>|(?<!/)>.*?</row>)' % RECORD_ROW, re.DOTALL
 )
-_FILLED_CELL = re.compile(rb'<c\b(?:[^>]*? s="(\d+)")?[^>]*>\s*<(?:v>[^<]|is\b|f\b)')
-_SET_ROW = re.compile(rb'<row\b([^>]* (?:hidden|customHeight)="[1t][^>]*)>')
+_FILLED_CELL = re.compile(rb'<c(?: [rt]="\w+")*+(?: s="(\d+)")?[^>]*+>\s*<(?:v>[^<]|is\b|f\b)')
+_SET_ROW = re.compile(rb'<row ((?:[\w:]++="[^"]*+"\s++)*?(?:hidden|customHeight)="[1t][^>]*)>')
 _ATTRIBUTE = re.compile(rb'(\w+)="([^"]*)"')
 _MOST_COLUMNS = 1_000
 # Those that our own formats can be saved as.

@@ -7,7 +7,8 @@ from html import unescape
 from xlregress.deliver.graft.book import Book
 from xlregress.deliver.graft.package import EditablePackage
 from xlregress.render.excel.hidden_row import CHART_NAME, sheets_named_in
-from xlregress.render.excel.styles import FILLS
+from xlregress.render.excel.styles import FILLS, rgb
+from xlregress.spec import Branding
 
 # What Excel and LibreOffice may attach to a sheet that nobody has touched.
 _HARMLESS = ("drawing", "printerSettings")
@@ -59,7 +60,8 @@ def _is_highlighted(package: EditablePackage, book: Book, sheet: bytes) -> bool:
         return False
     styles = package.read(part)
     brand = re.search(rb'tabColor rgb="\w\w(\w{6})"', sheet)
-    ours = {*FILLS, brand[1].decode().upper() if brand else None}
+    # LibreOffice drops the tab's colour from a protected sheet.
+    ours = {*FILLS, rgb(brand[1].decode() if brand else Branding().colour)}
     foreign = set()
     for place, fill in enumerate(styles.iterfind("{*}fills/*")):
         colour = fill.find("{*}patternFill[@patternType='solid']/{*}fgColor")

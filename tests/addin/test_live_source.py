@@ -239,11 +239,10 @@ def test_of_several_excels_the_one_whose_button_was_clicked_is_used(excel, opene
     assert LiveBook.active(WINDOW).name == "sales.xlsx"
 
 
-@pytest.mark.parametrize("excel", ["windows"], indirect=True)
-def test_the_hook_that_kills_excel_at_exit_is_removed(excel, opened):
+def test_the_exit_hook_that_kills_excel_or_runs_a_macro_is_removed(excel, opened):
     opened(excel, ROWS)
     assert [hook.__name__ for hook in excel.exit_hooks] == ["cleanup"]
-    LiveBook.active(WINDOW)
+    LiveBook.active()
     assert excel.exit_hooks == []
 
 

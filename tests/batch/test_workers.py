@@ -19,10 +19,10 @@ import os
 from xlregress.batch import work
 from xlregress.cli import main
 
-def open_source(path, real=work.open_source):
+def open_file(path, real=work.open_file):
     return os._exit(9) if path.name == "3.xlsx" else real(path)
 
-work.open_source = open_source
+work.open_file = open_file
 if __name__ == "__main__":
     main()
 """

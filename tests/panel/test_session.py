@@ -200,3 +200,15 @@ def test_a_remedy_for_an_untranslated_option_needs_no_code_of_its_own(remedy, op
     choices = Choices(options={"exclude": ["3"], "intercept": False})
     (phrase,) = Adviser(choices, Headers([], "the data")).phrases((Remedy("Do it", *remedy),))
     assert phrase.fix == Fix(options=options)
+
+
+def test_every_value_of_an_option_can_be_chosen():
+    page = (ROOT / "templates/addin/panel/panel.html").read_text(encoding="utf-8")
+    values = [
+        value
+        for option in OPTIONS.values()
+        for value in getattr(option.item, "values", ())
+        if value != option.default
+    ]
+    assert "comma" in values
+    assert [value for value in values if f'<option value="{value}">' not in page] == []

@@ -29,7 +29,7 @@ _WHAT = "numbers read as dates"
 def read_digit_dates(draft: Draft, is_formatted: bool = False) -> None:
     """As numbers they would leap at each new year. The header and every number must agree."""
     numbers, dates = draft.cells(NUMBER), draft.cells(DATE)
-    if not (dates.any() or _NAMES_A_DATE.search(draft.name)) or not numbers.any():
+    if not (numbers.any() and (dates.any() or _NAMES_A_DATE.search(draft.name))):
         return
     if is_formatted or (numbers & draft.styled(lambda style: not style.plain)).any():
         return

@@ -54,7 +54,8 @@ def doubtful_codes(
 ) -> Iterator[Doubt]:
     """`values` are NaN where a cell has none."""
     codes = np.array(_DATE_CODES) if is_date else _CODES
-    is_code = codes[np.searchsorted(codes[:-1], values)] == values
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    is_code = np.isin(values, codes[(codes >= low) & (codes <= high)])
     if not is_code.any():
         return
     others = values[~is_code & ~np.isnan(values)]

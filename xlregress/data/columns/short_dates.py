@@ -63,12 +63,16 @@ def _choose_order(draft: Draft, order: str, option: str | None) -> None:
     if np.isnan(other[cells]).all():
         return
     other[cells] = _in_sequence(other[cells]) if order == "md" else _in_one_era(other[cells])
+    # Each text is judged once, in the order in which it first appears.
+    firsts = np.flatnonzero(cells)[
+        np.sort(np.unique(draft.readings.codes[cells], return_index=True)[1])
+    ]
     ways = {"dmy": draft.readings.first, "mdy": draft.readings.second}
     usual_order = min(
-        ways, key=lambda way: (np.isnan(ways[way][cells]).sum(), _wandering(ways[way][cells]))
+        ways, key=lambda way: (np.isnan(ways[way][firsts]).sum(), _wandering(ways[way][firsts]))
     )
     usual = ways[usual_order]
-    is_other = _is_other(_in_one_era(usual[cells]), other[cells], order)
+    is_other = _is_other(_in_one_era(usual[firsts]), other[firsts], order)
     has_usual = not np.isnan(usual[cells]).all()
     if option == order or (has_usual and option in ("dmy", "mdy") and order == "ymd"):
         is_other = option == order
@@ -158,12 +162,12 @@ def _are_equal_steps(days: Floats) -> bool:
 
 def _in_one_era(days: Floats, least_gap: int = 10) -> Floats:
     """Excel puts 29 in 2029 and 30 in 1930. Years that run across that line belong together."""
+    if not _reach_both_ends(days):
+        return days
     years = date_parts(days)[0]
     seen = np.unique(years[~np.isnan(years)])
-    if len(seen) < 2 or seen[0] < _PIVOT or seen[-1] >= _PIVOT + 100:
-        return days
     gaps, across = np.diff(seen), seen[0] + 100 - seen[-1]
-    if across > 5 or gaps.max() <= max(least_gap, 2 * across):
+    if gaps.max() <= max(least_gap, 2 * across):
         return days
     early = years <= seen[gaps.argmax()]
     # Either the early years go forward or the late ones go back, whichever stays nearer to 2000.
@@ -171,14 +175,21 @@ def _in_one_era(days: Floats, least_gap: int = 10) -> Floats:
     return moved(days, 100.0 * early - 100 * (middle > 2050))
 
 
+def _reach_both_ends(days: Floats) -> bool:
+    """Of the hundred years that Excel gives to two digits, to within five years."""
+    first, last = date_parts(np.array([np.fmin.reduce(days), np.fmax.reduce(days)]))[0]
+    return bool(first >= _PIVOT and first + 95 <= last < _PIVOT + 100)
+
+
 def _mend_century(draft: Draft) -> None:
     readings, dates = draft.readings, draft.cells(DATE)
-    if (dates & draft.styled(lambda style: style.is_text and not style.short_year)).any():
+    either = np.fmax(readings.first, readings.second)[dates]
+    in_full = dates & draft.styled(lambda style: style.is_text and not style.short_year)
+    if in_full.any() or not _reach_both_ends(either):
         return
     is_typed = draft.has_style(lambda style: style.short_year)
     first, second = readings.first.copy(), readings.second.copy()
     # A date that is stored may have been typed in full, so it takes more to move it.
-    either = np.fmax(first, second)[dates]
     years = date_parts(_in_one_era(either, 10 if is_typed else 50))[0] - date_parts(either)[0]
     if np.nan_to_num(years).any():
         first[dates], second[dates] = moved(first[dates], years), moved(second[dates], years)

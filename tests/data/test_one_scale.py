@@ -149,6 +149,12 @@ def test_days_with_no_year_keep_their_steps(load, form, dates):
     assert not dataset.doubts
 
 
+def test_unsorted_dates_are_not_turned_round_by_chance(load):
+    cells = ["20-Jul-12", "10-Jun-12", "10-Jul-12", "23-Aug-12", "14-Jul-12", "30-May-12"]
+    dates = [datetime.strptime(cell, "%d-%b-%y").date() for cell in cells]
+    assert fitted(load(column(cells), x="x"), "x") == days(dates)
+
+
 def test_one_month_could_be_days_or_years(load):
     rows = column([f"Mar-{number}" for number in range(19, 25)])
     assert answers(load(rows)) == [("date_order", "md"), ("date_order", "my")]

@@ -171,7 +171,7 @@ def test_an_even_mix_is_refused_until_it_is_called_categorical(load):
         (["NA", "EU", "None", "-", "NA"], ("-", "EU", "NA", "None")),
         (["NA", "NA", "NA", "EU"], ("EU", "NA")),
         (["02131", "90210", 10001, "02131"], ("02131", "10001", "90210")),
-        (["east ", "East", "EAST", "East", "Ｅast", "west"], ("East", "west")),
+        (["east ", "East", "EAST", "East", "Ｅast", "East.", "west"], ("East", "west")),
         (["Zürich", "Zu\u0308rich", "Zug", "Évian"], ("Évian", "Zug", "Zürich")),
         (["St John’s", "St  John's", "St John’s", "a"], ("a", "St John’s")),
         ([True, False, "true", False], ("FALSE", "TRUE")),
@@ -187,7 +187,7 @@ def test_levels(load, cells, levels):
     assert dataset.ledger.left_out == 0
 
 
-@pytest.mark.parametrize("slip", ["East.", "Ea st", "Manger", "Mangaer"])
+@pytest.mark.parametrize("slip", ["East!", "Ea st", "Manger", "Mangaer"])
 def test_a_near_duplicate_is_named(load, slip):
     dataset = load(column("East", "East", slip, "Manager", "Manager"), x="x")
     assert f'"{slip}" (' in findings(dataset)["similar_levels"].detail

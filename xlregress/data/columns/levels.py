@@ -70,20 +70,26 @@ def find_level(text: str, levels: Sequence[str]) -> int | None:
 
 def level_finder(levels: Sequence[str]) -> Callable[[str], int | None]:
     """Finds a level in any spelling, but in its own case where two differ by that alone."""
-    exact = {plain(level): at for at, level in enumerate(levels)}
+    exact = {_bare(level): at for at, level in enumerate(levels)}
     shared = Counter(map(str.casefold, exact))
     folded = {text.casefold(): at for text, at in exact.items() if shared[text.casefold()] == 1}
 
     def find(text: str) -> int | None:
-        name = plain(level_name(text.strip()))
+        name = _bare(level_name(text.strip()))
         return exact.get(name, folded.get(name.casefold()))
 
     return find
 
 
+def _bare(text: str) -> str:
+    """A full stop after a word changes nothing."""
+    text = plain(text)
+    return text[:-1] if text[-1:] == "." and text[-2:-1].isalpha() else text
+
+
 def _keys(spellings: Sequence[str], counts: Sequence[int]) -> list[str]:
     """Equal for the spellings of one level."""
-    texts = list(map(plain, spellings))
+    texts = list(map(_bare, spellings))
     keys = list(map(str.casefold, texts))
     if len(set(keys)) == len(set(texts)):
         return keys
@@ -133,7 +139,7 @@ def _without_accents(text: str) -> str:
 
 
 def similar_pairs(names: Sequence[str], counts: Sequence[int]) -> list[tuple[int, int]]:
-    """Levels that look like one, the rarer first: East. and East, or Manger and Manager."""
+    """Levels that look like one, the rarer first: Ea st and East, or Manger and Manager."""
     if _are_genotypes(names):
         return []
     by_letters = defaultdict(list)

@@ -64,7 +64,7 @@ def doubtful_codes(
     for code, count in zip(
         *(each.tolist() for each in np.unique(values[is_code], return_counts=True)), strict=True
     ):
-        if _is_far_date(code, others) if is_date else _stands_out(code, count, others):
+        if _is_far_date(code, others) if is_date else _stands_out(code, count, others, values):
             shown = day_label(code) if is_date else label(code)
             # 99 may be a code here, and an honest age in the next column.
             is_own = not is_date and code > -99 and held_elsewhere(code)
@@ -84,7 +84,7 @@ def _is_far_date(code: float, others: Floats) -> bool:
     return bool(np.abs(others - code).min() > _YEARS_APART * 365)
 
 
-def _stands_out(code: float, count: int, others: Floats) -> bool:
+def _stands_out(code: float, count: int, others: Floats, values: Floats) -> bool:
     """The shorter a code, the likelier it is by chance, and the more has to speak for it."""
     low, high = float(others.min()), float(others.max())
     gap, spread = max(low - code, code - high), high - low
@@ -95,7 +95,7 @@ def _stands_out(code: float, count: int, others: Floats) -> bool:
         return repeats and apart
     if code < 0 <= low and (code < -10 or repeats):
         return True
-    if code > 0 and _are_prices(others):
+    if 0 < code < max(1000, 10 * high) and _are_prices(values[(values > 0) & (values != code)]):
         return False
     is_beyond = code > 1.2 * high or code < low - abs(low) / 5
     if is_beyond and gap > spread * (0.5 if is_long or repeats else 2):
@@ -107,7 +107,9 @@ def _stands_out(code: float, count: int, others: Floats) -> bool:
 
 
 def _are_prices(others: Floats) -> bool:
-    """Such as 199, 24.99 and 495, among which 999 is at home."""
+    """Such as 199, 24.99 and 250, among which 999 is at home."""
     cents = np.round(np.unique(others) * 100)
     endings = np.where(cents % 100 == 0, cents // 100, cents) % 100
-    return bool(np.mean((endings % 10 == 9) | (endings == 95)) >= 0.4)
+    just_under = (endings % 10 == 9) | (endings == 95)
+    are_round = just_under.any() and np.mean(just_under | (cents % 500 == 0)) >= 0.8
+    return bool(are_round or 5 * just_under.sum() >= 2 * len(cents) > 0)

@@ -14,10 +14,10 @@ from xlregress.variables import Floats, Mask
 
 _CONVERSIONS = {"ymd": "dates read year first", "md": "dates with no year, placed in or near 2001"}
 _YEAR_OF_YEARLESS = 2001
-_MOST_WANDERING = 1.5  # of dates in order: the distance from each to the next, over their span
-_FEWEST_TO_SHOW_A_PATTERN = 6
+_MOST_WANDERING = 1.5  # of dates in order: how many places each lies from the one before
+_FEW, _ENOUGH = 6, 12  # dates, for a pattern among them to be no accident
 # Read the other way, days spread over this many times less time raise a doubt.
-_SHORTER = {"ymd": 2, "md": 20}
+_SHORTER = {"ymd": 1.5, "md": 20}
 _PIVOT = 1930  # the first year that Excel gives to two digits
 
 
@@ -106,22 +106,25 @@ def _is_other(usual: Floats, other: Floats, order: str) -> bool | None:
         return False
     is_shorter = np.ptp(usual) > _SHORTER[order] * np.ptp(other)
     tests = [_in_order, _start_months, _lie_evenly] if order == "ymd" else [_in_order, _lie_evenly]
+    count = len(np.unique(other))
+    if count >= _FEW and _wandering(usual) == 1 < _wandering(other):
+        return False
     for test in tests:
-        if (passes := test(other)) != test(usual):
-            if not passes:
-                return False
-            if len(np.unique(other)) >= _FEWEST_TO_SHOW_A_PATTERN and (
-                is_shorter or order == "ymd"
-            ):
+        if test(usual) and not test(other) and (count >= _ENOUGH or not is_shorter):
+            return False
+        if test(other) and not test(usual):
+            if count >= (_FEW if is_shorter else _ENOUGH) and (is_shorter or order == "ymd"):
                 return True
+            if count >= _FEW and order == "ymd" and _wandering(other) == 1:
+                return None
     return None if is_shorter else False
 
 
 def _wandering(days: Floats) -> float:
     """1 for days in order, either way. Only the first of each counts, as a panel repeats them."""
     days = days[~np.isnan(days)]
-    firsts = days[np.sort(np.unique(days, return_index=True)[1])]
-    return float(np.abs(np.diff(firsts)).sum() / np.ptp(firsts)) if len(firsts) > 1 else 1
+    ranks = np.argsort(np.unique(days, return_index=True)[1])
+    return float(np.abs(np.diff(ranks)).mean()) if len(ranks) > 1 else 1
 
 
 def _in_order(days: Floats) -> bool:

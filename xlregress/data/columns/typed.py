@@ -51,11 +51,12 @@ class TypedColumn:
         self._hints = hints
         self._draft = draft = Draft(name, readings, in_use)
         self._declared_missing = mark_missing(draft, hints.missing)
-        read_times(draft)
-        read_short_dates(draft, hints.date_order)
-        read_digit_dates(draft, is_formatted=_shows_amounts(hints.number_format))
-        read_thousands(draft, hints.habits)
-        read_multipliers(draft)
+        with np.errstate(all="ignore"):  # from cells that are no values
+            read_times(draft)
+            read_short_dates(draft, hints.date_order)
+            read_digit_dates(draft, is_formatted=_shows_amounts(hints.number_format))
+            read_thousands(draft, hints.habits)
+            read_multipliers(draft)
         self._currency, self._foreign = keep_one_currency(draft, hints)
         self.readings = readings = draft.readings
         self.sorts = np.where(in_use, readings.sorts, np.int8(EMPTY))

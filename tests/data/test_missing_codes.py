@@ -80,6 +80,11 @@ def test_a_missing_target_is_left_out_and_listed(load):
     assert (dataset.ledger.fitted, dataset.ledger.predicted) == (3, 1)
 
 
+def test_a_missing_99_is_not_99_thousand():
+    data = table([99, "99K", "1.2M", 450, "3K"])
+    assert fitted(read(data, x="x", missing=(99,)), "x") == [99e3, 12e5, 450, 3e3]
+
+
 def test_a_word_can_be_named_as_missing():
     dataset = read(table(["a", "b", "Refused", "a", "b", "refused "]), x="x", missing=("refused",))
     assert (dataset.variables["x"].levels, list(left_out(dataset))) == (("a", "b"), ["A4", "A7"])

@@ -110,6 +110,16 @@ def test_typed_thousands_after_hundreds(load):
     assert not dataset.doubts
 
 
+def test_typed_thousands_of_any_size(load):
+    cells = ["965", "1.202", "412", "45.310", "250.118", "88", "730"]
+    assert fitted(load(column(cells)), "x") == [int(cell.replace(".", "")) for cell in cells]
+
+
+def test_decimals_among_whole_numbers_of_their_own_size_are_not_multiplied(load):
+    cells = ["120", "135", "122.125", "150", "131.375"]
+    assert fitted(load(column(cells)), "x") == list(map(float, cells))
+
+
 def test_thousands_that_a_spreadsheet_took_for_decimals(load):
     cells = [value / 1000 if value > 999 else value for value in THOUSANDS]
     assert answers(load(column(cells))) == [("decimal", "point"), ("decimal", "comma")]
@@ -192,6 +202,7 @@ def test_stored_dates_in_order_are_not_swapped():
         ("Salary at hire date", [30211, 41876, 38002, 45113]),
         ("Balance on due date", [30211, 41876, 38002, 45113]),
         ("Renewal date", [30000, 31500, 33000, 45250]),
+        ("Due date", [31234.55, 28765.1, 45011.72]),
         ("Date", ["$30,211", "$41,876", "$38,002"]),
     ],
 )

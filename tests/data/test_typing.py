@@ -147,9 +147,15 @@ def test_a_stray_word_is_named_with_its_cell():
     assert entry.reason == 'Data!A4 holds "approx. 40", and "x" is a column of numbers.'
 
 
-@pytest.mark.parametrize("cells", [("$5", "$6", "€7", "$8"), ("5 kg", "6 kg", "700 g", "8 kg")])
-def test_a_number_in_another_unit_is_not_mixed_in(load, cells):
-    assert left_out(load(column(*cells))) == {"A4": "not a number"}
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (("$5", "$6", "€7", "$8"), "another currency"),
+        (("5 kg", "6 kg", "700 g", "8 kg"), "not a number"),
+    ],
+)
+def test_a_number_in_another_unit_is_not_mixed_in(load, cells, cause):
+    assert left_out(load(column(*cells))) == {"A4": cause}
 
 
 def test_an_impossible_date_is_left_out(load):

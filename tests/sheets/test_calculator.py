@@ -25,6 +25,10 @@ def odd():
     return xlregress.fit(staff(80, ODD_LEVELS), y="pay", x=["grade"])
 
 
+def genotypes():
+    return xlregress.fit(staff(80, ("AA", "Aa", "aa")), y="pay", x=["grade"])
+
+
 def tied():
     data = staff()
     data["months"] = [12 * years for years in data["years"]]
@@ -58,6 +62,7 @@ PREDICTED = {
     "weights": (lambda: people(x=["years"], weights="1/years^2"), {"years": 21}, ""),
     "robust": (lambda: people(x=["years"], robust="hc3", intercept=False), {"years": 3}, ""),
     "outside": (lambda: people(x=["years"]), {"years": -4}, "Extrapolation"),
+    "case": (genotypes, {"grade": "Aa"}, ""),
     "tie kept": (tied, {"years": 10, "months": 120}, ""),
     "many levels": (many_levels, {"years": 9, "grade": "Grade 377"}, ""),
     **{f"level {n}": (odd, {"grade": ODD_LEVELS[n]}, "") for n in (0, 2, 3, 4, 5, 6)},

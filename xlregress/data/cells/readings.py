@@ -103,6 +103,10 @@ class Readings:
         """The cells whose style is one of those marked."""
         return np.array(matching, bool)[self.style_codes]
 
+    def identities(self) -> NDArray[np.complex128]:
+        """Equal for equal cells. The imaginary part keeps stored numbers apart from codes."""
+        return np.where(self.codes < 0, self.first, self.codes + 1j)
+
     def two_ways(self) -> Mask:
         return (self.first < self.second) | (self.first > self.second)
 

@@ -9,31 +9,31 @@ from xlregress.data.cells.text import label
 from xlregress.data.cells.units import NO_UNIT, spaced, unit_name
 from xlregress.data.columns.draft import Draft, Hints
 from xlregress.sources.number_formats import currency_in
-from xlregress.variables import Floats, Indexes, Unit
+from xlregress.variables import Floats, Indexes, Mask, Unit
 
 
-def keep_one_currency(draft: Draft, hints: Hints) -> tuple[Unit | None, int]:
-    """Where there are several: the unit of the amounts that stay, and how many others there are."""
-    readings = draft.readings
+def keep_one_currency(draft: Draft, hints: Hints) -> tuple[Unit | None, Mask]:
+    """Where there are several: the unit of the amounts that stay, and the other amounts."""
+    readings, none = draft.readings, np.zeros_like(draft.in_use)
     typed = [currency_in(unit_name(style.unit)) for style in readings.styles]
     signs = ["", *sorted({*typed, *hints.currencies} - {""})]
     if len(signs) < 3:
-        return None, 0
+        return None, none
     codes = np.array(list(map(signs.index, typed)))[readings.style_codes]
     for sign, positions in hints.currencies.items():
         codes[positions[codes[positions] == 0]] = signs.index(sign)
     codes[~draft.cells(NUMBER)] = 0
     counts = np.bincount(codes, minlength=len(signs))[1:]
     if np.count_nonzero(counts) < 2:
-        return None, 0
+        return None, none
     if _one_to_a_group(codes, hints.groups()):
         draft.restyle(codes > 0, lambda style: replace(style, unit=NO_UNIT))
-        return NO_UNIT, 0
+        return NO_UNIT, none
     kept = codes[np.argmax(np.append(0, counts)[codes])]  # in a tie, the first on the sheet
     others = (codes > 0) & (codes != kept)
     shown = _with_signs(readings, np.flatnonzero(others & (readings.codes < 0)), signs, codes)
     draft.readings = shown.with_values(others, shown.first, shown.second, WORD)
-    return Unit(spaced(signs[kept])), int(others.sum())
+    return Unit(spaced(signs[kept])), others
 
 
 def _one_to_a_group(codes: Indexes, groups: Floats | None) -> bool:

@@ -51,8 +51,10 @@ def _are_serials(name: str, numbers: Floats, dates: Floats) -> bool:
     if numbers.min() < first or numbers.max() > last:
         return False
     distinct = np.unique(numbers)
-    if len(distinct) > 2 and np.mean(distinct % 50 == 0) > 0.5:
-        return False  # amounts are round, and days are not
+    cents = np.round(distinct * 100, 6)
+    has_cents = (cents % 1 == 0) & (cents % 25 != 0)
+    if len(distinct) > 2 and np.mean((distinct % 50 == 0) | has_cents) > 0.5:
+        return False  # amounts are round or have cents, and days do neither
     if _NAMES_ONLY_A_DATE.search(name) and not _NAMES_AN_AMOUNT.search(name):
         return True
     if len(dates) < max(2, len(numbers) / 4):

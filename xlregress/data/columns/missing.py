@@ -8,6 +8,7 @@ import numpy as np
 from xlregress.data.cells.days import day_label, days
 from xlregress.data.cells.readings import DATE, EMPTY, MARK, NUMBER, QUANTITY, read_cells
 from xlregress.data.cells.text import label, level_key
+from xlregress.data.cells.units import multiplier_of
 from xlregress.data.columns.draft import Draft
 from xlregress.data.doubt import Doubt
 from xlregress.remedy import Remedy
@@ -35,11 +36,12 @@ def mark_missing(draft: Draft, values: Sequence[str | float]) -> Mask:
     if not values:
         return found
     named = read_cells(values)
+    wanted = np.where(np.isnan(named.first), named.second, named.first)
+    wanted[named.styled([bool(multiplier_of(style.unit)) for style in named.styles])] = np.nan
     for sorts in ((NUMBER, QUANTITY), (DATE,)):
-        wanted = np.where(np.isnan(named.first), named.second, named.first)[
-            np.isin(named.sorts, sorts)
-        ]
-        found |= draft.cells(*sorts) & np.isin(readings.likeliest(), wanted)
+        is_named = np.isin(readings.likeliest(), wanted[np.isin(named.sorts, sorts)])
+        found |= draft.cells(*sorts) & is_named
+    found &= ~draft.styled(lambda style: multiplier_of(style.unit))  # 99K is not 99
     keys = {level_key(label(value)) for value in values}
     is_other = draft.in_use & ~draft.cells(EMPTY, NUMBER) | draft.styled(lambda style: style.code)
     spelled = np.unique(readings.codes[is_other & (readings.codes >= 0)]).tolist()
@@ -61,10 +63,8 @@ def doubtful_codes(
     others = values[~is_code & ~np.isnan(values)]
     if len(others) < _FEWEST_OTHERS or others.min() == others.max():
         return
-    for code, count in zip(
-        *(each.tolist() for each in np.unique(values[is_code], return_counts=True)), strict=True
-    ):
-        if _is_far_date(code, others) if is_date else _stands_out(code, count, others, values):
+    for code in np.unique(values[is_code]).tolist():
+        if _is_far_date(code, others) if is_date else _stands_out(code, others, values):
             shown = day_label(code) if is_date else label(code)
             # 99 may be a code here, and an honest age in the next column.
             is_own = not is_date and code > -99 and held_elsewhere(code)
@@ -84,15 +84,17 @@ def _is_far_date(code: float, others: Floats) -> bool:
     return bool(np.abs(others - code).min() > _YEARS_APART * 365)
 
 
-def _stands_out(code: float, count: int, others: Floats, values: Floats) -> bool:
+def _stands_out(code: float, others: Floats, values: Floats) -> bool:
     """The shorter a code, the likelier it is by chance, and the more has to speak for it."""
     low, high = float(others.min()), float(others.max())
     gap, spread = max(low - code, code - high), high - low
+    count = int((values == code).sum())
     is_long, repeats = abs(code) > 100, count > 1
-    if code in (-1, 9):
+    if code == 9:  # beside answers on a scale such as 1 to 5
         is_scale = not (others % 1).any() and len(np.unique(others)) == spread + 1 > 3
-        apart = gap >= spread and is_scale and code > 0 if code == 9 else low > max(2, spread / 10)
-        return repeats and apart
+        return bool(repeats and is_scale and gap >= spread)
+    if code == -1:
+        return repeats and low > max(2, spread / 10)
     if code < 0 <= low and (code < -10 or repeats):
         return True
     if 0 < code < max(1000, 10 * high) and _are_prices(values[(values > 0) & (values != code)]):

@@ -10,63 +10,67 @@ from xlregress.data.cells.text import label
 from xlregress.data.columns.ambiguity import Habits
 from xlregress.data.columns.draft import Draft
 from xlregress.remedy import Remedy
-from xlregress.variables import Floats
+from xlregress.variables import Floats, Mask
 
+_MARKS = "point", "comma"  # the first way to read, and the second
 _WHOLE_NUMBERS_THAT_SETTLE = 3
 
 
 def read_thousands(draft: Draft, habits_of: Callable[[int], Habits]) -> None:
-    """Whole numbers in the hundreds, and all the others small and with three decimals."""
+    """Whole numbers in the hundreds, and three decimals on all the others."""
     readings, numbers = draft.readings, draft.cells(NUMBER)
-    small = np.fmin(np.abs(readings.first), np.abs(readings.second))
-    if not _stop_short_of_1000(small[numbers]):
+    sizes = np.fmin(np.abs(readings.first), np.abs(readings.second))  # as decimals
+    if not _stop_short_of_1000(sizes[numbers]):
         return
-    habits = habits_of(NUMBER)
-    broken = numbers & (small % 1 > 0)
-    top = np.ceil(small[broken].max())
-    hundreds = np.unique(small[numbers & (small > 10 * top)])
-    two_ways = numbers & readings.two_ways()
+    habits, two_ways = habits_of(NUMBER), readings.two_ways()
+    broken = numbers & (sizes % 1 > 0)
+    has_comma = (np.abs(readings.first) != sizes)[broken]
+    grouped = not has_comma.any()  # the way to read in which the mark separates thousands
+    hundreds = np.unique(sizes[numbers & ~broken & ~two_ways & (sizes >= 100)])
+    far_above = int((hundreds > 10 * np.ceil(sizes[broken].max())).sum())
     is_typed = bool(two_ways[broken].all())
-    has_comma = np.abs(readings.second[broken]) == small[broken]
-    has_comma &= np.abs(readings.first[broken]) != small[broken]
-    if has_comma.any() != has_comma.all() or hundreds.size < (1 if is_typed else 2):
+    is_likely = (far_above or len(hundreds) > 1) if is_typed else far_above > 1
+    # Commas pass for decimals only on the word of other columns, and points unless against it.
+    passes = habits.other_columns if not grouped else not (is_typed and habits.other_columns)
+    if has_comma.any() != has_comma.all() or not (is_likely and passes):
         return
-    grouped = not has_comma.any()  # the way of reading that takes the mark for a separator
-    is_settled = is_typed and hundreds.size >= _WHOLE_NUMBERS_THAT_SETTLE
-    if (is_typed and habits.other_columns == grouped) or not (grouped or habits.other_columns):
-        return  # nothing speaks for decimals
     if not is_typed:
-        # A spreadsheet has read them already, and shows 1.920 as 1.92 and 2.000 as 2.
-        cells = numbers & (small >= np.floor(small[broken].min())) & (small <= top)
-        shown = np.copysign(small, np.fmax(readings.first, readings.second))
-        whole = np.round(shown * 1000)
-        first, other = (shown, whole) if grouped else (whole, shown)
-        draft.readings = readings.with_values(cells, first, other)
+        _give_second_reading(draft, sizes, broken, grouped)
+    is_padded = (np.round(sizes[broken] * 1000) % 10 == 0).any()  # 1.920, yet not 965.000
+    witnesses = len(hundreds) if is_padded else far_above
     if habits.option is not None:
         second = habits.option
-    elif is_settled and habits.other_columns is None:
+    elif is_typed and witnesses >= _WHOLE_NUMBERS_THAT_SETTLE and habits.other_columns is None:
         second = grouped
     else:
-        second, example = not grouped, float(small[broken][0])
-        marks = ("point", "comma")
+        second = not grouped
         draft.doubt(
             broken,
             "numbers whose thousands may have been taken for decimals",
             f"beside whole numbers such as {label(float(hundreds[-1]))}",
-            Remedy("read it as a decimal", "decimal", marks[second]),
-            Remedy(f"read it as {round(example * 1000)}", "decimal", marks[grouped]),
+            Remedy("read it as a decimal", "decimal", _MARKS[second]),
+            Remedy(f"read it as {sizes[broken][0] * 1000:.0f}", "decimal", _MARKS[grouped]),
         )
     draft.convention = replace(draft.convention, second=second)
 
 
 def _stop_short_of_1000(sizes: Floats) -> bool:
-    if not sizes.size or not 100 <= sizes.max() < 1000 or sizes.max() % 1:
+    if not sizes.size or not 100 <= sizes.max() < 1000:
         return False
-    broken = sizes[sizes % 1 > 0]
+    broken = sizes[sizes != np.floor(sizes)]
     thousandths = np.round(broken * 1000, 6)
+    digits = thousandths - 10 * np.floor(thousandths / 10)  # the third decimal, and any after it
     return bool(
-        broken.size
-        and broken.min() > 1
-        and not (thousandths % 1).any()
-        and np.mean(thousandths % 10 > 0) > 0.5
+        broken.size and broken.min() > 1 and np.mean(digits > 0) > 0.5 and not (digits % 1).any()
     )
+
+
+def _give_second_reading(draft: Draft, sizes: Floats, broken: Mask, grouped: bool) -> None:
+    """A spreadsheet has read these already, and shows 1.920 as 1.92 and 2.000 as 2."""
+    readings = draft.readings
+    low, high = np.floor(sizes[broken].min()), np.ceil(sizes[broken].max())
+    shown = np.copysign(sizes, np.fmax(readings.first, readings.second))
+    whole = np.round(shown * 1000)
+    first, second = (shown, whole) if grouped else (whole, shown)
+    cells = draft.cells(NUMBER) & (sizes >= low) & (sizes <= high)
+    draft.readings = readings.with_values(cells, first, second)

@@ -7,7 +7,6 @@ import numpy as np
 from xlregress.data.cells.readings import DATE, EMPTY, FAULT, MARK, NUMBER, WORD, Readings
 from xlregress.variables import Indexes, Mask
 
-_LEAST_SHARE_ABOVE_BLANKS = 0.5
 _YEARS = 1800, 2200
 
 
@@ -25,12 +24,8 @@ def labels_written_once(
         sorts = column.sorts[cases]
         starts = np.flatnonzero(sorts != EMPTY)
         runs = np.diff(starts, append=len(cases))
-        has_runs = (
-            len(starts) > 1 and starts[0] == 0 and np.mean(runs > 1) >= _LEAST_SHARE_ABOVE_BLANKS
-        )
-        if has_runs and _are_labels(
-            column.take(cases[starts]), starts, runs, outer, leads, at == 0
-        ):
+        is_sparse = len(starts) > 1 and starts[0] == 0 and np.mean(runs > 1) >= 0.5
+        if is_sparse and _are_labels(column.take(cases[starts]), runs, outer, leads, at == 0):
             sources = np.arange(len(is_case))
             sources[cases] = cases[np.repeat(starts, runs)]
             outer = starts
@@ -40,29 +35,31 @@ def labels_written_once(
 
 
 def _are_labels(
-    labels: Readings, starts: Indexes, runs: Indexes, outer: Indexes, leads: bool, is_first: bool
+    labels: Readings, runs: Indexes, outer: Indexes, leads: bool, is_first: bool
 ) -> bool:
-    if np.isin(labels.sorts, (MARK, FAULT)).mean() > 0.5:
+    is_even = _are_even(runs)
+    if not (leads or is_even) or np.isin(labels.sorts, (MARK, FAULT)).mean() > 0.5:
         return False
-    # The last group may be cut short.
-    is_even = (len(runs) > 2 and runs[-1] <= runs[0] == runs[:-1].min() == runs[:-1].max()) or (
-        len(runs) == 2 and runs[0] == runs[1] > 2
-    )
-    is_nested = bool(outer.size and np.isin(outer, starts).all())
-    if not (leads or is_even):
+    starts, values = np.cumsum(runs) - runs, labels.identities()
+    within = ~np.isin(starts[1:], outer)  # the steps that stay inside one outer group
+    is_nested = outer.size and np.isin(outer, starts).all()
+    are_distinct = len(np.unique(values)) == len(values)
+    if (values[1:] == values[:-1])[within].any() or not (are_distinct or is_even or is_nested):
         return False
-    values = np.where(labels.codes < 0, labels.first, labels.codes + 0.5j)
-    repeats = (values[1:] == values[:-1]) & ~np.isin(starts[1:], outer)
-    if repeats.any() or not (is_even or is_nested or len(np.unique(values)) == len(values)):
-        return False
-    if np.isin(labels.sorts, (NUMBER, DATE)).mean() < 0.5 or (labels.sorts == WORD).any():
+    if (labels.sorts == WORD).any() or not np.isin(labels.sorts, (NUMBER, DATE)).any():
         return True
-    # A measurement with gaps is no label. Dates, years and numbered groups are.
-    numbers, steps = labels.first, np.diff(labels.first)
+    # A measurement with gaps is no label. Dates, years, numbered groups and settings are.
     if not leads or (labels.sorts == DATE).all():
         return leads
-    is_whole = not (numbers % 1 != 0).any()
-    are_years = _YEARS[0] <= numbers.min() and numbers.max() <= _YEARS[1] and len(set(steps)) == 1
-    are_numbered = (steps[~np.isin(starts[1:], outer)] == 1).all()
-    are_settings = is_even and is_first and (steps > 0).all()
-    return bool(is_whole and (are_years or are_numbered or are_settings))
+    numbers, steps = labels.first, np.diff(labels.first)[within]
+    in_order = (steps > 0).all() or (steps < 0).all()
+    are_years = _YEARS[0] <= numbers.min() and numbers.max() <= _YEARS[1]
+    are_named = are_years or (steps == 1).all() or (is_even and is_first)
+    return bool(in_order and are_named and (numbers == np.floor(numbers)).all())
+
+
+def _are_even(runs: Indexes) -> bool:
+    """Whether the groups are of one size. The last of several may be cut short."""
+    if len(runs) == 2:
+        return bool(runs[0] == runs[1] > 2)
+    return bool((runs[:-1] == runs[0]).all() and runs[-1] <= runs[0])

@@ -193,7 +193,7 @@ def _category(like: Variable, readings: Readings) -> Variable:
     present = ~np.isin(readings.sorts, (EMPTY, FAULT))
     find, levels = level_finder(like.levels), list(like.levels)
     # Each spelling is looked up by itself, since only the table says whether case matters.
-    spellings = np.where(readings.codes < 0, readings.first, readings.codes + 0.5j)[present]
+    spellings = readings.identities()[present]
     _, firsts, codes = np.unique(spellings, return_index=True, return_inverse=True)
     places = []
     new: dict[str, int] = {}

@@ -55,12 +55,13 @@ def unusable(column: TypedColumn, as_category: bool) -> Iterator[Loss]:
         )
     noun = "date" if column.value_sort == DATE else "number"
     kind = f"{noun}s" + (f" in {unit}" if (unit := unit_name(column.unit)) else "")
-    yield Loss(
-        absent & (sorts != MARK) & (sorts != FAULT),
-        name,
-        f"not a {noun}",
-        lambda at: f'holds {quote(cell(at))}, and "{name}" is a column of {kind}.',
-    )
+
+    def is_unlike(at: int) -> str:
+        return f'holds {quote(cell(at))}, and "{name}" is a column of {kind}.'
+
+    strays = absent & (sorts != MARK) & (sorts != FAULT)
+    yield Loss(strays & column.in_other_currency, name, "another currency", is_unlike)
+    yield Loss(strays & ~column.in_other_currency, name, f"not a {noun}", is_unlike)
 
 
 _UNCACHED = (

@@ -95,6 +95,19 @@ def test_a_saved_answer_follows_its_row_and_holds_none_of_its_cells(tmp_path):
     assert "Row 8 is left out, as you asked." in outcome.stdout
 
 
+def test_series_along_rows_are_refreshed_with_their_new_columns(tmp_path):
+    series = [list(each) for each in zip(HEADER, *STAFF, strict=True)]
+    path = xlregress.fit(saved(workbook(*series), tmp_path), "bonus", exclude="C").save().workbook
+    book = openpyxl.load_workbook(path)
+    book["Data"].insert_cols(2)
+    for row, cell in enumerate(["Flo", 14, 13], 1):
+        book["Data"].cell(row, 2, cell)
+    book.save(path)
+    outcome = invoke("refresh", str(path), "--json")
+    assert '"n":5' in "".join(outcome.stdout.split())
+    assert "Column D is left out, as you asked." in outcome.stdout
+
+
 def test_a_range_that_answers_a_question_is_saved():
     book = workbook(HEADER, *STAFF, [], ["Al", "absent", "sick"], *STAFF)
     assert '"range":"A1:C6"' in xlregress.fit(book, "bonus", range="A1:C6").saved_model()

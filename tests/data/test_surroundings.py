@@ -53,6 +53,22 @@ def test_where_a_table_ends_is_asked_and_each_answer_settles_it(rows, ranges):
         assert not read(workbook(*rows), x="salary", range=each).doubts
 
 
+def test_another_header_over_a_single_column_of_numbers_is_in_doubt():
+    rows = [
+        ["team", "bonus"],
+        *zip("ABABA", BONUSES, strict=True),
+        ["team", "age"],
+        ["A", 41],
+        ["B", 35],
+    ]
+    assert read(workbook(*rows)).doubts[0].other.value == "Data!A1:B6"
+
+
+def test_a_long_gap_does_not_cut_cases_off():
+    cases = list(zip("ABABA", BONUSES, strict=True))
+    assert read(workbook(["team", "bonus"], *cases, *[[]] * 15, *cases)).ledger.fitted == 10
+
+
 def test_a_range_over_two_orders_of_the_columns_is_refused(load):
     with pytest.raises(DataError, match="A7:C7 repeats the header in another order"):
         load([*TABLE, *SWAPPED], range="A1:C10")

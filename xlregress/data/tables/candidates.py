@@ -13,7 +13,6 @@ from xlregress.data.cells.text import label
 from xlregress.data.dataset import Origin
 from xlregress.data.tables.across import MOST_SERIES, turned
 from xlregress.data.tables.blocks import (
-    Block,
     bands,
     block_under,
     blocks_in,
@@ -21,6 +20,7 @@ from xlregress.data.tables.blocks import (
     may_continue,
 )
 from xlregress.data.tables.headings import Heading, headings
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.data.tables.table import DataTable, describe
 from xlregress.errors import UnknownColumnError

@@ -7,10 +7,10 @@ from itertools import zip_longest
 
 from xlregress.data.cells.readings import WORD
 from xlregress.data.cells.text import label
-from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.candidates import Candidate, by_name, by_shape, side_by_side
 from xlregress.data.tables.ranges import Scope, in_range, select
 from xlregress.data.tables.row_names import with_row_names
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import SheetCells, is_value
 from xlregress.data.tables.table import DataTable, describe
 from xlregress.errors import AmbiguityError, DataError

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlregress.data.tables.blocks import Block
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import SheetCells
 from xlregress.sources.addresses import Area, letters
 from xlregress.terms import match_key

@@ -8,8 +8,8 @@ import numpy as np
 
 from xlregress.data.cells.readings import EMPTY, WORD, Readings, sliced
 from xlregress.data.cells.text import level_key, quote
-from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.doubtful_rows import DoubtfulRows, doubtful_rows
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.data.totals.detect import find_totals
 from xlregress.errors import DataError

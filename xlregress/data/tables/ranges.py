@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlregress.data.tables.blocks import Block, blocks_in, one_block
+from xlregress.data.tables.blocks import blocks_in, one_block
 from xlregress.data.tables.candidates import Candidate, by_name, excel_table
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import Region, SheetCells
 from xlregress.errors import DataError, suggestion
 from xlregress.remedy import Remedy

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xlregress.data.cells.readings import EMPTY, WORD
-from xlregress.data.tables.blocks import Block
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.sources.addresses import Area, letters
 

@@ -8,11 +8,11 @@ import numpy as np
 from xlregress.data.cells.readings import sliced
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Origin
-from xlregress.data.tables.blocks import Block
 from xlregress.data.tables.chosen_rows import ChosenRows, choose_rows
 from xlregress.data.tables.headings import Heading
 from xlregress.data.tables.non_data_rows import find_non_data_rows
 from xlregress.data.tables.pins import RowDigests
+from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import SheetCells
 from xlregress.data.tables.typed_columns import TypedColumns
 from xlregress.errors import DataError

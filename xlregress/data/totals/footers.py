@@ -1,25 +1,12 @@
 """The statistics that end a table or one of its sections, such as Min, Max and SD."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 
 from xlregress.data.totals.labels import NONE, STATISTIC, STATISTICS, Labels
 from xlregress.data.totals.sums import rounds_to
 from xlregress.variables import Floats, Mask
-
-_FORMULAS: dict[str, Callable[[Floats], list[float]]] = {
-    "min": lambda values: [values.min()],
-    "max": lambda values: [values.max()],
-    "median": lambda values: [float(np.median(values))],
-    "count": lambda values: [len(values)],
-    "range": lambda values: [np.ptp(values)],
-    "deviation": lambda values: [values.std(), values.std(ddof=1)],
-    "variance": lambda values: [values.var(), values.var(ddof=1)],
-    "error": lambda values: [values.std(ddof=1) / len(values) ** 0.5],
-    "variation": lambda values: [unit * values.std(ddof=1) / values.mean() for unit in (1, 100)],
-}
 
 
 def find_statistics(
@@ -49,10 +36,10 @@ def find_statistics(
 
 def _is_statistic(label: str, own: Floats, run: Floats) -> bool:
     """Whether each of a row's numbers is what its label says of the run."""
-    name = next(name for name, words in STATISTICS.items() if re.fullmatch(words, label))
+    formula = next(each for words, each in STATISTICS.items() if re.fullmatch(words, label))
     columns = [(number, each[each == each]) for number, each in zip(own, run.T, strict=True)]
-    return name in _FORMULAS and all(
-        len(values) > 1 and rounds_to(np.array(_FORMULAS[name](values)), np.array([number])).any()
+    return all(
+        len(values) > 1 and rounds_to(np.array(formula(values)), np.array([number])).any()
         for number, values in columns
         if number == number
     )

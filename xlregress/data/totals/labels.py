@@ -1,14 +1,14 @@
 """The words with which people label a row that sums up others. A label only raises a suspicion."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from xlregress.data.cells.readings import EMPTY, WORD, Readings
 from xlregress.data.cells.text import level_key
-from xlregress.variables import Indexes, Mask
+from xlregress.variables import Floats, Indexes, Mask
 
 # East Total, Total Care and a missing name are VAGUE; Total is PLAIN; nothing else is a SUBTOTAL.
 NONE, VAGUE, STATISTIC, PLAIN, SUBTOTAL = range(5)
@@ -23,27 +23,28 @@ _SUBTOTAL = (
     r"(sub|sous|grand) ?totals?|total g[eé]n[eé]ral|zwischensumme|gesamt(summe|ergebnis)"
     "|(eind|sub)totaal|小计|小計|소계"
 )
-STATISTICS = {
-    "min": "min|minimum|lowest|smallest",
-    "max": "max|maximum|highest|largest",
-    "median": "median",
-    "count": "n|count",
-    "range": "range",
-    "deviation": "sd|std|(st|std|standard) ?dev(iation)?",
-    "variance": "var|variance",
-    "error": "se|sem|(std|standard) err(or)?",
-    "variation": "cv|rsd",
-    "other": "slope|intercept|correlation|rsq|r2|r squared?",
+# Each label, and what it could mean.
+STATISTICS: dict[str, Callable[[Floats], list[float]]] = {
+    "min|minimum|lowest|smallest": lambda v: [v.min()],
+    "max|maximum|highest|largest": lambda v: [v.max()],
+    "median": lambda v: [float(np.median(v))],
+    "n|count": lambda v: [len(v)],
+    "range": lambda v: [np.ptp(v)],
+    "sd|std|(st|std|standard) ?dev(iation)?": lambda v: [v.std(), v.std(ddof=1)],
+    "var|variance": lambda v: [v.var(), v.var(ddof=1)],
+    "se|sem|(std|standard) err(or)?": lambda v: [v.std(ddof=1) / len(v) ** 0.5],
+    "cv|rsd": lambda v: [unit * v.std(ddof=1) / v.mean() for unit in (1, 100)],
+    "slope|intercept|correlation|rsq|r2|r squared?": lambda v: [],
 }
 _ENDS = f"{_TOTAL}|{_ALSO_NAMES}"
 _KINDS = {
     SUBTOTAL: re.compile(rf"(.* )?({_SUBTOTAL})( .*)?"),
     PLAIN: re.compile(_TOTAL),
-    STATISTIC: re.compile("|".join(STATISTICS.values())),
+    STATISTIC: re.compile("|".join(STATISTICS)),
     VAGUE: re.compile(rf"({_ENDS})( .*)?|.* ({_ENDS})"),
 }
 _WORD = re.compile(r"[^\W_]+")
-_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *STATISTICS.values(), "standard|st|squared?"]))
+_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *STATISTICS, "standard|st|squared?"]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,11 @@ def test_labels_written_once_fill_down(load, cells, values):
     assert conversion.count == cells.count(_)
 
 
+def test_labels_may_start_under_a_row_without_numbers(load):
+    header, *rows = table(x=["E", _, _, "W", _, _])
+    assert fitted(load([header, [_, _, "-"], *rows], x="x"), "x") == list("EEEWWW")
+
+
 def test_nested_labels_and_a_hidden_first_row():
     book = workbook(*table(land=["UK", _, _, _, "US", _, _], x=["a", _, "b", _, "b", _, _]))
     book["Data"].row_dimensions[2].hidden = True

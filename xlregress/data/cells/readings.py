@@ -101,6 +101,8 @@ class Readings:
 
     def styled(self, matching: Sequence[bool]) -> Mask:
         """The cells whose style is one of those marked."""
+        if len(set(matching)) == 1:
+            return np.full(len(self.sorts), matching[0], bool)
         return np.array(matching, bool)[self.style_codes]
 
     def identities(self) -> NDArray[np.complex128]:

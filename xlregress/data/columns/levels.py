@@ -45,7 +45,8 @@ def levels_of(readings: Readings, present: Mask, numbers: Floats, width: int = 0
     commonest: dict[str, int] = {}
     for index in np.lexsort((firsts, -counts)).tolist():
         commonest.setdefault(keys[index], index)
-    ordered = sorted(commonest, key=lambda key: _order(key, numbers[examples[commonest[key]]]))
+    ranks = {key: _order(spellings[at], numbers[examples[at]]) for key, at in commonest.items()}
+    ordered = sorted(ranks, key=ranks.__getitem__)
     place = {key: at for at, key in enumerate(ordered)}
     values = np.full(len(present), np.nan)
     values[positions] = np.array([place[key] for key in keys], float)[spelling_of]
@@ -126,10 +127,11 @@ def _spelling(readings: Readings, position: int, width: int) -> str:
     return text.zfill(width) if isinstance(cell, float) else text
 
 
-def _order(key: str, number: float) -> tuple[int, float, str, str]:
+def _order(name: str, number: float) -> tuple[int, float, str, str, str]:
+    key = level_key(name)
     if number == number:
-        return 0, number, key, key
-    return 2 if key in ("true", "false") else 1, 0, _without_accents(key.casefold()), key
+        return 0, number, key, key, name
+    return 2 if key in ("true", "false") else 1, 0, _without_accents(key), key, name
 
 
 def _without_accents(text: str) -> str:

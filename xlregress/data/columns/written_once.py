@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xlregress.data.cells.readings import DATE, EMPTY, FAULT, MARK, NUMBER, WORD, Readings
+from xlregress.data.cells.readings import DATE, EMPTY, FAULT, MARK, NUMBER, WORD, Readings, sliced
 from xlregress.variables import Indexes, Mask
 
 _YEARS = 1800, 2200
@@ -15,32 +15,38 @@ def labels_written_once(
 ) -> Iterator[tuple[int, Indexes]]:
     """Each such column's position, and for each of its cells the one whose label it takes.
 
-    They start on the first row and never repeat the label before, as a category with gaps would.
+    They start with the numbers and never repeat the label before, as a category with gaps would.
     """
     cases = np.flatnonzero(is_case)
     outer = np.zeros(0, np.intp)  # where the groups of the last such column start
     leads = True  # no column of measurements lies to the left
-    for at, column in enumerate(columns if cases.size else ()):
-        sorts = column.sorts[cases]
+    all_sorts = [column.sorts[sliced(cases)] for column in columns if cases.size]
+    numeric = [sorts == NUMBER for sorts in all_sorts]
+    first_number = min((each.argmax() for each in numeric if each.any()), default=0)
+    for at, sorts in enumerate(all_sorts):
         starts = np.flatnonzero(sorts != EMPTY)
-        runs = np.diff(starts, append=len(cases))
-        is_sparse = len(starts) > 1 and starts[0] == 0 and np.mean(runs > 1) >= 0.5
-        if is_sparse and _are_labels(column.take(cases[starts]), runs, outer, leads, at == 0):
-            sources = np.arange(len(is_case))
-            sources[cases] = cases[np.repeat(starts, runs)]
+        is_sparse = 1 < len(starts) < len(cases) and starts[0] <= first_number
+        if is_sparse and _are_labels(
+            columns[at].take(cases[starts]), starts, len(cases), outer, leads, at == 0
+        ):
+            sources, runs = np.arange(len(is_case)), np.diff(starts, append=len(cases))
+            sources[cases[starts[0] :]] = cases[np.repeat(starts, runs)]
             outer = starts
             yield at, sources
-        elif at and (sorts == NUMBER).any():
+        elif at and numeric[at].any():
             leads = False
 
 
 def _are_labels(
-    labels: Readings, runs: Indexes, outer: Indexes, leads: bool, is_first: bool
+    labels: Readings, starts: Indexes, size: int, outer: Indexes, leads: bool, is_first: bool
 ) -> bool:
+    runs = np.diff(starts, append=size)
     is_even = _are_even(runs)
-    if not (leads or is_even) or np.isin(labels.sorts, (MARK, FAULT)).mean() > 0.5:
+    if np.mean(runs > 1) < 0.5 or not (leads or is_even):
         return False
-    starts, values = np.cumsum(runs) - runs, labels.identities()
+    if np.isin(labels.sorts, (MARK, FAULT)).mean() > 0.5:
+        return False
+    values = labels.identities()
     within = ~np.isin(starts[1:], outer)  # the steps that stay inside one outer group
     is_nested = outer.size and np.isin(outer, starts).all()
     are_distinct = len(np.unique(values)) == len(values)

@@ -224,3 +224,29 @@ def test_months_with_quarters_halves_and_the_year_between_them(load):
 def test_statistics_labelled_on_the_right(load):
     rows = [*NUMBERS, [15, 15, "Mean"], [4.12, 8.75, "SD"]]
     assert is_the_staff(load(rows, x="salary", range="A1:C8"))
+
+
+PAYROLL = [
+    ["name", "office", "salary", "bonus"],
+    *([name, "York", 1000 * pay + 137, 100 * bonus + 11] for name, pay, bonus in STAFF),
+]
+
+
+@pytest.mark.parametrize(
+    ("last", "is_case"),
+    [
+        (["Zed", "Leeds", 85_000, 8_000], True),
+        (["Company", None, 85_000, 8_000], False),
+        (["Company", "All offices", 85_000, 8_000], False),
+        (["Company", "Britain", 75_685, 7_555], False),
+    ],
+)
+def test_a_row_described_like_the_others_is_a_case_unless_it_adds_up(load, last, is_case):
+    dataset = load([*PAYROLL, last], x="salary")
+    assert (dataset.ledger.fitted == 6 and not dataset.doubts) == is_case
+
+
+def test_the_same_pay_twice_is_no_sum(load):
+    rows = [*PAYROLL, ["Zed", "York", 987_654, 123_457], ["Yan", "York", None, 100]]
+    dataset = load([*rows, ["Xi", "York", 987_654, None]], x="salary")
+    assert (dataset.ledger.fitted, dataset.ledger.predicted, dataset.doubts) == (6, 1, ())

@@ -49,6 +49,9 @@ class _Search:
         self.counts = (is_number | (sorts == FAULT)).sum(axis=1)
         self.labels = find_labels(columns, is_number)
         self.labelled = ~np.isin(self.labels.kinds, (NONE, STATISTIC))
+        # One text may be a total's label, but a total has no ID, job and office as well.
+        texts = (sorts == WORD)[:, 2 * (sorts == WORD).sum(axis=0) > self.size]
+        self.is_described = texts.all(axis=1) & (texts.shape[1] > 1) & (self.labels.kinds == NONE)
         self.proved = np.zeros(self.size, bool)
         # Rows to predict and notes may follow the last total.
         self.is_full = 2 * self.counts > self.counts.max()
@@ -153,6 +156,7 @@ class _Search:
     def _doubtful(self, matches: Matches, is_level: Mask) -> Mask:
         labelled, rows, at_an_end = self.labelled, self._rows, self._at_an_end()
         about, adding = matches[matches.near > 1 / 2], matches[matches.sums >= 1 / 2]
+        about = about[~self.is_described[about.rows] | (about.sums > 1 / 2)]
         is_total = (self.labels.kinds == PLAIN) & ~self.labels.among_levels
         found = self._is_plain() | ((self.labels.uses(labelled) > 1) & ~is_level)
         is_like_all = rows(about[(about.starts == 0) & (about.sizes > 4)])

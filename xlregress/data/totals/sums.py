@@ -75,7 +75,8 @@ class Sums:
         is_natural = np.isin(
             np.round(own / np.where((starts < rows)[:, None], last, first), 2), (1, 2)
         )
-        unaided = np.where(is_natural, 0, np.where(error <= _EXACT * size, digits, 1))
+        is_copy = counts == 1  # as when two people have the same pay
+        unaided = np.where(is_natural | is_copy, 0, np.where(error <= _EXACT * size, digits, 1))
         digits = np.where(labelled[:, None], digits, unaided)
         digits, means = np.where(is_sum, digits, 0), totals / counts
         is_mean = (

@@ -250,3 +250,20 @@ def test_the_same_pay_twice_is_no_sum(load):
     rows = [*PAYROLL, ["Zed", "York", 987_654, 123_457], ["Yan", "York", None, 100]]
     dataset = load([*rows, ["Xi", "York", 987_654, None]], x="salary")
     assert (dataset.ledger.fitted, dataset.ledger.predicted, dataset.doubts) == (6, 1, ())
+
+
+@pytest.mark.parametrize("region", ["N", "SE"])
+@pytest.mark.parametrize("size", [1, 2, 4])
+def test_a_region_named_like_a_statistic_heads_its_rows(load, region, size):
+    rng, rows = random.Random(1), [HEADER]
+    for name, count in (("E", 4), (region, size), ("W", 4)):
+        group = [[None, rng.randint(100, 999), rng.randint(100, 999)] for _ in range(count)]
+        group[0][0] = name
+        rows += [*group, [f"{name} Total", *(sum(row[at] for row in group) for at in (1, 2))]]
+    dataset = load(rows, x="salary")
+    assert (dataset.ledger.fitted, dataset.doubts) == (8 + size, ())
+
+
+def test_a_stale_count_under_the_total_is_still_in_doubt():
+    (doubt,) = read(workbook(*TABLE, ["Total", 75, 75], ["N", 4, 4]), x="salary").doubts
+    assert np.hstack([doubt.other.value]).tolist() == [8]

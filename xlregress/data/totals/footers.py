@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from xlregress.data.cells.readings import EMPTY
 from xlregress.data.totals.labels import NONE, STATISTIC, STATISTICS, Labels
 from xlregress.data.totals.sums import rounds_to
 from xlregress.variables import Floats, Mask
@@ -25,6 +26,8 @@ def find_statistics(
                 runs.append(numbers[:start][~totals[:start]])
             for row in start + np.flatnonzero(named[start:stop]):
                 agrees[row] = any(_is_statistic(labels.text(row), numbers[row], r) for r in runs)
+                if not (agrees[row] or ends_section[row + 1]):
+                    named[row] = not _heads_a_group(row, numbers, labels, totals)
             # A case can equal the maximum, so one such row proves nothing.
             after_total = np.cumsum(totals[start:stop]) > 0
             in_company[start:stop] = after_total | ((count[start:stop] == 1).sum() > 1)
@@ -32,6 +35,17 @@ def find_statistics(
     proved &= proved.sum() + totals.sum() > 1
     is_level = (count > 1) & (labels.uses(proved) == 0)
     return totals | proved, named & (agrees | in_company) & ~is_level
+
+
+def _heads_a_group(row: int, numbers: Floats, labels: Labels, totals: Mask) -> bool:
+    """As N for North does: a case under it has no name, or a subtotal of it alone follows."""
+    own, below = numbers[row], numbers[row + 1]
+    is_unnamed = labels.cells[labels.columns[row]].sorts[row + 1] == EMPTY
+    is_case = is_unnamed and not totals[row + 1] and (below == below).any()
+    is_subtotal = labels.kinds[row + 1] not in (NONE, STATISTIC) and np.array_equal(
+        own, below, equal_nan=True
+    )
+    return bool(is_case or is_subtotal)
 
 
 def _is_statistic(label: str, own: Floats, run: Floats) -> bool:

@@ -12,7 +12,7 @@ from xlregress.data.cells.readings import FAULT
 from xlregress.data.cells.text import label
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Skipped
-from xlregress.data.prepare.people import identifies_people
+from xlregress.data.prepare.people import header_words, identifies_people
 from xlregress.data.tables.table import DataTable
 from xlregress.spec import Spec
 from xlregress.variables import Mask
@@ -94,7 +94,7 @@ def _objection(
     levels = column.spellings if many else len(np.unique(column.levels.values[present]))
     if levels == 1:
         return "constant: it has one value"
-    if _REMARKS.fullmatch(_words(table, column)) or _length(column) > _LONGEST_NAME:
+    if _REMARKS.fullmatch(header_words(table, column)) or _length(column) > _LONGEST_NAME:
         return "free text"
     if levels > 0.9 * count:
         return "an ID or free text: nearly every row has its own value"
@@ -103,14 +103,9 @@ def _objection(
     return None
 
 
-def _words(table: DataTable, column: TypedColumn) -> str:
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", table.headings[column.name].text)
-    return " ".join(re.findall(r"[^\W_]+|[#№]", text.lower()))
-
-
 def _is_id(table: DataTable, column: TypedColumn) -> bool:
     """Only the header tells an ID from a real predictor that runs 1, 2, 3, such as Week."""
-    words = _words(table, column)
+    words = header_words(table, column)
     certain, numbering, counter = (each.fullmatch(words) for each in (_ID, _NUMBERING, _COUNTER))
     if column.detected != "number" or not (certain or numbering or counter):
         return False
@@ -146,7 +141,9 @@ def pick_id(table: DataTable, spec: Spec, in_model: Collection[str]) -> str | No
             continue
         if column.detected in ("text", "code", "mixed", "date") or _is_id(table, column):
             share = column.spellings / max(rows, 1)
-            is_remark = _REMARKS.fullmatch(_words(table, column)) or _length(column) > _LONGEST_NAME
+            is_remark = (
+                _REMARKS.fullmatch(header_words(table, column)) or _length(column) > _LONGEST_NAME
+            )
             if name in in_model and column.detected != "date":
                 continue
             if share > 0.6 and not is_remark:

@@ -54,6 +54,6 @@ def test_month_names_are_not_told_to_add_rows():
 
 
 def test_too_few_rows_names_the_cells_that_cost_the_rest():
-    data = {"Region": ["East", None, None, "West", None], "x": [1, 2, 3, 5, 9]}
+    data = {"Region": [None, "East", None, "West", None], "x": [1, 2, 3, 5, 9]}
     with pytest.raises(xlregress.DataError, match=r"too few rows.*3 cells of \"Region\""):
         xlregress.fit(data | {"y": [2, 5, 6, 9, 20]}, "y", ["x", "Region"])

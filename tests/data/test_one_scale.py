@@ -251,3 +251,18 @@ def test_each_group_may_have_its_own_currency(tmp_path):
     rows = [[land, f"{sign}{n}", n * n] for land, sign in ("a£", "b$") for n in range(1, 6)]
     dataset = read(csv_file([["land", "x", "bonus"], *rows], tmp_path), by="land")
     assert (dataset.ledger.fitted, dataset.variables["x"].unit) == (10, Unit())
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["6.300,-", "985,-", "1.242,--"], [6300, 985, 1242]),
+        (["CHF 6'300.–", "CHF 985.—", "CHF 12.50"], [6300, 985, 12.5]),
+        (["6.300,- €", "-985,- €", "(40,-)", "1.881,05-"], [6300, -985, -40, -1881.05]),
+        (["300 kr.-", "450:-", "20, -"], [300, 450, 20]),
+        (["Rs. 1,200/-", "Rs. 950/-", "Rs. 75"], [1200, 950, 75]),
+        (["1881.05-", "300-", "12.50"], [-1881.05, -300, 12.5]),
+    ],
+)
+def test_a_dash_for_the_cents_is_no_minus_sign(load, cells, values):
+    assert fitted(load(column(cells), x="x"), "x") == values

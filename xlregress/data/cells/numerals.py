@@ -10,12 +10,15 @@ from xlregress.data.cells.units import MULTIPLIER, looks_like_unit, spaced
 from xlregress.sources.number_formats import CURRENCY
 from xlregress.variables import Floats, Unit
 
+# 6.300,- and 6'300.-, or 300:- in Sweden and 300/- in India.
+_NO_CENTS = r"(?<=[.,]) ?--?|[:/]-"
 _NUMERAL = re.compile(
     rf"(?P<before>[-+( ]*(?P<prefix>{CURRENCY})?[-+( ]*)"
     r"(?P<digits>(?:9(?:[9.,']| (?=9))*|[.,]9+)(?P<exponent>[eE][-+]?9+)?)"
-    rf"(?P<after>[ )]*(?:(?P<percent>%)"
+    rf"(?P<after>(?:{_NO_CENTS})?[ )]*(?:(?P<percent>%)"
     rf"|(?P<multiplier>(?i:{MULTIPLIER})\.? ?)?(?P<sign>{CURRENCY})"
-    r"|(?P<word>(?:[^\W\d_]|°){1,12}(?:/[^\W\d_]{1,5})?(?:(?<=[mt])9)?\.?))?[ )]*(?P<minus>-)?)"
+    r"|(?P<word>(?:[^\W\d_]|°){1,12}(?:/[^\W\d_]{1,5})?(?:(?<=[mt])9)?\.?))?[ )]*"
+    rf"(?:{_NO_CENTS}|(?P<minus>-))?)"
 )
 # Groups of three, or of two before the last as in India.
 _GROUPED = (
@@ -78,7 +81,8 @@ def numeral(shape: str) -> Numeral | None:
     if signs > 1 or before.count("(") != after.count(")"):
         return None
     is_scaled = re.fullmatch(MULTIPLIER, match["word"] or "", re.IGNORECASE)
-    if match["word"] and not (after[0] == " " or is_scaled or looks_like_unit(match["word"])):
+    is_apart = after.lstrip("-").startswith(" ")
+    if match["word"] and not (is_apart or is_scaled or looks_like_unit(match["word"])):
         return None  # 1st, 2Story and 4WD are names
     with_point, with_comma = (bool(p.fullmatch(mantissa)) for p in (_WITH_POINT, _WITH_COMMA))
     if with_point and with_comma and mantissa.strip("9 '"):

@@ -7,6 +7,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 from openpyxl.styles import Alignment, Border, Side
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.pagebreak import Break
 
 from tests.batch.support import as_json, fitted, sheet_names, workbook
 from tests.support.command import invoke
@@ -91,6 +93,13 @@ FORMATS = {
     "struck out": font(strike=True),
     "number": lambda sheet: setattr(sheet["C6"], "number_format", "0.000"),
     "hidden row": lambda sheet: setattr(sheet.row_dimensions[8], "hidden", True),
+    "drop-down list": lambda sheet: sheet.add_data_validation(
+        DataValidation("list", '"ok,check"', sqref="K6:K30")
+    ),
+    "row group": lambda sheet: sheet.row_dimensions.group(6, 7),
+    "column group": lambda sheet: sheet.column_dimensions.group("C"),
+    "page break": lambda sheet: sheet.row_breaks.append(Break(6)),
+    "column break": lambda sheet: sheet.col_breaks.append(Break(2)),
 }
 RECORDED_FORMATS = {
     "decimals": lambda sheet: setattr(sheet["C6"], "number_format", "#,##0.000000"),
@@ -112,6 +121,12 @@ def test_one_reformatted_cell_keeps_its_sheet_alone(made, tmp_path, name):
 @pytest.mark.parametrize("name", RECORDED_FORMATS)
 def test_so_does_a_format_that_we_might_have_used(todays, tmp_path, name):
     assert list(kept_after(RECORDED_FORMATS[name], todays, tmp_path)) == ["Predictions"]
+
+
+def test_a_page_break_among_our_own_keeps_its_sheet(todays, tmp_path):
+    assert openpyxl.load_workbook(todays)["Summary"].row_breaks.brk
+    path = changed(todays, tmp_path, lambda book: book["Summary"].row_breaks.append(Break(5)))
+    assert list(refreshed(path)[0]) == ["Summary"]
 
 
 def test_the_successor_of_a_hidden_sheet_that_is_kept_is_hidden_too(todays, tmp_path):

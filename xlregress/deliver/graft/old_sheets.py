@@ -15,7 +15,7 @@ from xlregress.render.excel.appearance import (
     Setup,
     plain_code,
 )
-from xlregress.render.excel.sheet_xml import SETTINGS
+from xlregress.render.excel.sheet_xml import DROPDOWN_TITLE, SETTINGS
 from xlregress.sources.workbook.parts import Element
 
 _TRUE = ("1", "true")
@@ -26,6 +26,7 @@ _RECORD_ROW = re.compile(
 )
 _FILLED_CELL = re.compile(rb'<c(?: [rt]="\w+")*+(?: s="(\d+)")?[^>]*+>\s*<(?:v>[^<]|is\b|f\b)')
 _SET_ROW = re.compile(rb'<row ((?:[\w:]++="[^"]*+"\s++)*?(?:hidden|customHeight)="[1t][^>]*)>')
+_GROUPED_ROW = re.compile(rb' outlineLevel="[1-7]"')
 _ATTRIBUTE = re.compile(rb'(\w+)="([^"]*)"')
 _MOST_COLUMNS = 1_000
 # Those that our own formats can be saved as.
@@ -83,7 +84,30 @@ class OldSheetXml:
         set_rows = [dict(_ATTRIBUTE.findall(row)) for row in _SET_ROW.findall(rows)]
         hidden = {int(r.get(b"r", 0)) for r in set_rows if r.get(b"hidden") in (b"1", b"true")}
         heights = {int(row.get(b"r", 0)): float(row[b"ht"]) for row in set_rows if b"ht" in row}
-        return Formats(lettering, hidden, placing, heights)
+        return Formats(
+            lettering,
+            hidden,
+            placing,
+            heights,
+            page_ends=self._manual_breaks("rowBreaks"),
+            is_listing=self._root.find("{*}autoFilter") is not None,
+            has_additions=self._has_additions(),
+        )
+
+    def _manual_breaks(self, tag: str) -> frozenset[int]:
+        breaks = self._root.iterfind(f"{{*}}{tag}/{{*}}brk")
+        return frozenset(int(each.get("id", 0)) for each in breaks if each.get("man") in _TRUE)
+
+    def _has_additions(self) -> bool:
+        # Excel puts a list whose choices are on another sheet among the extensions.
+        rules = self._root.iter("{*}dataValidation")
+        columns = self._root.iterfind("{*}cols/{*}col")
+        return bool(
+            any(rule.get("errorTitle") != DROPDOWN_TITLE for rule in rules)
+            or any(group.get("outlineLevel", "0") != "0" for group in columns)
+            or _GROUPED_ROW.search(self._rows)
+            or self._manual_breaks("colBreaks")
+        )
 
     def _lettering(self, style: Element) -> Lettering:
         font = _at(self._listed("fonts"), style.get("fontId"))

@@ -65,6 +65,7 @@ class Appearance(msgspec.Struct, frozen=True):
     placing: int
     widths: dict[int, float]
     heights: dict[int, float]
+    page_ends: list[int] | None = None  # None where an earlier version did not record them
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Formats:
     hidden_rows: set[int]
     placing: Counter[Placing] | None = None  # None where it cannot be read
     heights: Mapping[int, float] = field(default_factory=dict)  # those that were set
+    page_ends: frozenset[int] = frozenset()  # the rows above manual page breaks
+    is_listing: bool = False
+    # Groups, breaks between columns, or rules for what may be typed, other than our own.
+    has_additions: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,11 +130,12 @@ def appearance_of(sheet: Sheet) -> Appearance:
             for row, points in sheet.heights.items()
             if row <= _ROWS_WITH_HEIGHTS
         },
+        sheet.page_ends,
     )
 
 
 def is_reformatted(found: Formats, written: Appearance | None) -> bool:
-    if found.hidden_rows - {RECORD_ROW}:
+    if found.hidden_rows - {RECORD_ROW} or found.has_additions or _has_new_break(found, written):
         return True
     if written is None:
         return not _could_be_first_release(found.lettering)
@@ -142,6 +148,12 @@ def is_reformatted(found: Formats, written: Appearance | None) -> bool:
             if RECORD_ROW != row <= _ROWS_WITH_HEIGHTS
         )
     )
+
+
+def _has_new_break(found: Formats, written: Appearance | None) -> bool:
+    if written is None or written.page_ends is None:
+        return found.is_listing and bool(found.page_ends)  # no version breaks a long table
+    return not found.page_ends.issubset(written.page_ends)
 
 
 def carry_over(sheets: Sequence[Sheet], old_sheets: Iterable[OldSheet]) -> None:

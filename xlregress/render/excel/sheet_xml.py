@@ -15,6 +15,8 @@ _USUAL_WIDTH = 11  # what a hidden column has once it is shown again
 _PROTECTION = ("sheetProtection", "protectedRanges")
 _PRINTING = ("printOptions", "pageMargins", "pageSetup", "headerFooter")
 SETTINGS = ("sheetViews", *_PROTECTION, *_PRINTING)
+# Every version has written this, so a refresh knows our lists from the user's by it.
+DROPDOWN_TITLE = "Not in the data"
 
 
 def sheet_chunks(sheet: Sheet, host: Destination) -> Iterator[bytes]:
@@ -66,7 +68,7 @@ def _closing(sheet: Sheet) -> str:
     merges = [f'<mergeCell ref="{area}"/>' for area in sheet.merges]
     dropdowns = [
         '<dataValidation type="list" allowBlank="1" showErrorMessage="1"'
-        ' errorTitle="Not in the data" error="Pick one of the choices in the list."'
+        f' errorTitle="{DROPDOWN_TITLE}" error="Pick one of the choices in the list."'
         f' sqref="{cell}"><formula1>{absolute(choices)}</formula1></dataValidation>'
         for cell, choices in sheet.dropdowns.items()
     ]

@@ -266,3 +266,46 @@ def test_each_group_may_have_its_own_currency(tmp_path):
 )
 def test_a_dash_for_the_cents_is_no_minus_sign(load, cells, values):
     assert fitted(load(column(cells), x="x"), "x") == values
+
+
+def with_some_as(form, dates, places):
+    return column([f"{day:{form}}" if at in places else day for at, day in enumerate(dates)])
+
+
+@pytest.mark.parametrize("form", ["%d %b", "%d-%b", "%b %d"])
+@pytest.mark.parametrize(
+    ("dates", "places"),
+    [
+        (every(17, date(2023, 1, 3), 70), {0, 4, 21, 22, 43, 69}),
+        (every(-7, date(2025, 1, 2), 110), {0, 30}),
+        (every(1, date(2023, 12, 20), 80), range(1, 80)),
+        ([date(2023, month, 9) for month in (5, 11, 2, 8, 1, 12, 6)], {2, 5}),
+        ([date(2023 + (month < 7), month, 9) for month in (6, 11, 2, 7, 1, 12, 5)], {2, 5}),
+    ],
+)
+def test_a_date_with_no_year_takes_that_of_its_neighbours(load, form, dates, places):
+    dataset = load(with_some_as(form, dates, places), x="x")
+    assert (fitted(dataset, "x"), dataset.doubts) == (days(dates), ())
+    counts = {each.what: each.count for each in dataset.ledger.conversions}
+    assert counts["dates given the year of their neighbours"] == len(places)
+
+
+@pytest.mark.parametrize("years", [(2021, 2024, 2022, 2020, 2023, 2021), range(2019, 2025)])
+def test_a_date_whose_year_nothing_settles_is_left_out(load, years):
+    dates = [date(year, 3, 12) for year in years]
+    dataset = load(with_some_as("%d %b", dates, {5}), x="x")
+    (entry,) = dataset.ledger.excluded
+    assert (fitted(dataset, "x"), entry.cause) == (days(dates[:5]), "date with no year")
+    assert 'A7 holds "12 Mar", and the other dates of "x" do not settle its year.' in entry.reason
+
+
+@pytest.mark.parametrize("places", [{3}, {2, 9}, range(6, 30)])
+def test_months_among_full_dates_stay_months(load, places):
+    dates = months(2023, 1, 30)
+    dataset = load(with_some_as("%b-%y", dates, places), x="x")
+    assert (fitted(dataset, "x"), dataset.doubts) == (days(dates), ())
+
+
+def test_a_day_that_could_be_the_year_of_its_neighbours_is_asked_about(load):
+    rows = with_some_as("%d-%b", every(7, date(2024, 3, 3), 9), {3})
+    assert answers(load(rows, x="x")) == [("date_order", "md"), ("date_order", "my")]

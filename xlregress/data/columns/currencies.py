@@ -4,36 +4,38 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlregress.data.cells.readings import NUMBER, WORD, Readings
+from xlregress.data.cells.readings import NUMBER, Readings
 from xlregress.data.cells.text import label
 from xlregress.data.cells.units import NO_UNIT, spaced, unit_name
-from xlregress.data.columns.draft import Draft, Hints
+from xlregress.data.columns.draft import OTHER_CURRENCY, Draft, Hints
 from xlregress.sources.number_formats import currency_in
-from xlregress.variables import Floats, Indexes, Mask, Unit
+from xlregress.variables import Floats, Indexes, Unit
 
 
-def keep_one_currency(draft: Draft, hints: Hints) -> tuple[Unit | None, Mask]:
-    """Where there are several: the unit of the amounts that stay, and the other amounts."""
-    readings, none = draft.readings, np.zeros_like(draft.in_use)
+def keep_one_currency(draft: Draft, hints: Hints) -> Unit | None:
+    """Where there are several: the unit of the amounts that stay."""
+    readings = draft.readings
     typed = [currency_in(unit_name(style.unit)) for style in readings.styles]
     signs = ["", *sorted({*typed, *hints.currencies} - {""})]
     if len(signs) < 3:
-        return None, none
+        return None
     codes = np.array(list(map(signs.index, typed)))[readings.style_codes]
     for sign, positions in hints.currencies.items():
         codes[positions[codes[positions] == 0]] = signs.index(sign)
     codes[~draft.cells(NUMBER)] = 0
     counts = np.bincount(codes, minlength=len(signs))[1:]
     if np.count_nonzero(counts) < 2:
-        return None, none
+        return None
     if _one_to_a_group(codes, hints.groups()):
         draft.restyle(codes > 0, lambda style: replace(style, unit=NO_UNIT))
-        return NO_UNIT, none
+        return NO_UNIT
     kept = codes[np.argmax(np.append(0, counts)[codes])]  # in a tie, the first on the sheet
     others = (codes > 0) & (codes != kept)
-    shown = _with_signs(readings, np.flatnonzero(others & (readings.codes < 0)), signs, codes)
-    draft.readings = shown.with_values(others, shown.first, shown.second, WORD)
-    return Unit(spaced(signs[kept])), others
+    draft.readings = _with_signs(
+        readings, np.flatnonzero(others & (readings.codes < 0)), signs, codes
+    )
+    draft.set_aside(others, OTHER_CURRENCY)
+    return Unit(spaced(signs[kept]))
 
 
 def _one_to_a_group(codes: Indexes, groups: Floats | None) -> bool:

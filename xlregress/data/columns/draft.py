@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from xlregress.data.cells.readings import Notation, Readings
+from xlregress.data.cells.readings import WORD, Notation, Readings
 from xlregress.data.cells.text import quote
 from xlregress.data.columns.ambiguity import Habits
 from xlregress.data.dataset import Convention
 from xlregress.data.doubt import Doubt
 from xlregress.remedy import Remedy
 from xlregress.variables import Floats, Indexes, Mask, Unit
+
+# Why a number or a date has no place among the others of its column.
+OTHER_CURRENCY, NO_YEAR = "another currency", "date with no year"
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Draft:
     convention: Convention = field(default_factory=Convention)
     conversions: dict[str, Mask] = field(default_factory=dict)  # the cells, by what was done
     doubts: list[Doubt] = field(default_factory=list)
+    misfits: dict[str, Mask] = field(default_factory=dict)  # the cells set aside, by the cause
 
     def cells(self, *sorts: int) -> Mask:
         found: Mask = self.in_use & np.logical_or.reduce(
@@ -56,6 +60,12 @@ class Draft:
         """Give `cells` their `values`, which run over the whole column, and list that."""
         self.readings = self.readings.with_values(cells, values, values, sort)
         self.conversions[what] = self.conversions.get(what, cells) | cells
+
+    def set_aside(self, cells: Mask, cause: str) -> None:
+        """These cost their rows, but however many they are, the column keeps its type."""
+        readings = self.readings
+        self.readings = readings.with_values(cells, readings.first, readings.second, WORD)
+        self.misfits[cause] = self.misfits.get(cause, cells) | cells
 
     def restyle(self, cells: Mask, change: Callable[[Notation], Notation]) -> None:
         readings = self.readings

@@ -8,7 +8,8 @@ from xlregress.data.cells.dates import calendar_days, date_parts, date_shape
 from xlregress.data.cells.days import day_label
 from xlregress.data.cells.readings import DATE, QUANTITY, WORD, Notation
 from xlregress.data.cells.shapes import by_shape
-from xlregress.data.columns.draft import Draft
+from xlregress.data.columns.draft import NO_YEAR, Draft
+from xlregress.data.columns.yearless import placed_among
 from xlregress.remedy import Remedy
 from xlregress.variables import Floats, Mask
 
@@ -62,6 +63,8 @@ def _choose_order(draft: Draft, order: str, option: str | None) -> None:
     cells, other = read_other_order(draft, order)
     if np.isnan(other[cells]).all():
         return
+    full = _full_dates(draft, cells, option) if order == "md" else None
+    placed = None if full is None else placed_among(other, full, _in_order(full))
     other[cells] = _in_sequence(other[cells]) if order == "md" else _in_one_era(other[cells])
     # Each text is judged once, in the order in which it first appears.
     firsts = np.flatnonzero(cells)[
@@ -74,6 +77,8 @@ def _choose_order(draft: Draft, order: str, option: str | None) -> None:
     usual = ways[usual_order]
     is_other = _is_other(_in_one_era(usual[firsts]), other[firsts], order)
     has_usual = not np.isnan(usual[cells]).all()
+    if full is not None and placed is not None and has_usual:
+        is_other = _lack_years(usual[firsts], other[firsts], placed[firsts], full, is_other)
     if option == order or (has_usual and option in ("dmy", "mdy") and order == "ymd"):
         is_other = option == order
     elif is_other is None and option:
@@ -91,8 +96,47 @@ def _choose_order(draft: Draft, order: str, option: str | None) -> None:
             Remedy(f"read it as {two}", "date_order", order),
             Remedy(f"read it as {one}", "date_order", "my" if order == "md" else usual_order),
         )
-    if is_other is not False:
+    if is_other is not False and placed is not None:
+        _take_years(draft, cells, placed, is_real=~np.isnan(other))
+    elif is_other is not False:
         take_other_order(draft, order, cells, other)
+
+
+def _full_dates(draft: Draft, yearless: Mask, option: str | None) -> Floats | None:
+    """The dates that surely have a year, with NaN for the other cells. None if there are none."""
+    readings, cells = draft.readings, draft.cells(DATE) & ~yearless
+    if not cells.any():
+        return None
+    ways = [np.where(cells, way, np.nan) for way in (readings.first, readings.second)]
+    if option == "mdy":
+        ways.reverse()
+    return min(ways, key=lambda way: (np.isnan(way).sum(), 0 if option else _wandering(way)))
+
+
+def _lack_years(
+    months: Floats, days: Floats, placed: Floats, full: Floats, alone: bool | None
+) -> bool | None:
+    """Whether Mar-12 is a day, beside `full` dates. `alone` is what such cells show alone."""
+    if np.isnan(days).any() or np.isnan(months).any():
+        return alone
+    full = full[~np.isnan(full)]
+    reach = 366 + 31 * len(months)  # as far as the months could run on
+    if np.mean((months > full.min() - reach) & (months < full.max() + reach)) > 0.5:
+        are_months = _start_months(full) or _start_months(full + 1)
+        return False if are_months else alone if len(months) >= _FEW else None
+    if alone is False and len(months) >= _FEW and _in_order(months):
+        return False
+    return True if alone or not np.isnan(placed).any() else None
+
+
+def _take_years(draft: Draft, cells: Mask, placed: Floats, is_real: Mask) -> None:
+    settled = cells & ~np.isnan(placed)
+    if cells.sum() > (draft.cells(DATE) & ~cells).sum():
+        draft.convention = replace(draft.convention, date_order="md")
+    draft.readings = draft.readings.with_values(cells, placed, placed, WORD)
+    draft.set_aside(cells & is_real & ~settled, NO_YEAR)
+    draft.convert(settled, placed, "dates given the year of their neighbours", DATE)
+    draft.restyle(settled, lambda _: Notation(is_text=True))
 
 
 def _is_other(usual: Floats, other: Floats, order: str) -> bool | None:

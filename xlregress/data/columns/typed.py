@@ -57,7 +57,8 @@ class TypedColumn:
             read_digit_dates(draft, is_formatted=_shows_amounts(hints.number_format))
             read_thousands(draft, hints.habits)
             read_multipliers(draft)
-        self._currency, self.in_other_currency = keep_one_currency(draft, hints)
+        self._currency = keep_one_currency(draft, hints)
+        self.misfits = draft.misfits
         self.readings = readings = draft.readings
         self.sorts = np.where(in_use, readings.sorts, np.int8(EMPTY))
         self._written = self._agree_on_unit()
@@ -208,7 +209,7 @@ class TypedColumn:
     def _detect(self) -> Detected:
         values = self.counts[self.value_sort]
         filled = self.counts[NUMBER] + self.counts[DATE] + self.counts[WORD]
-        filled -= int(self.in_other_currency.sum())
+        filled -= sum(int(cells.sum()) for cells in self.misfits.values())
         if not filled:
             return "empty"
         if filled - values <= _MOST_STRAYS * filled:

@@ -11,6 +11,7 @@ import numpy as np
 from xlregress.data.cells.readings import DATE, EMPTY, FAULT, MARK
 from xlregress.data.cells.text import label, quote
 from xlregress.data.cells.units import unit_name
+from xlregress.data.columns.draft import NO_YEAR
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Excluded
 from xlregress.data.tables.table import DataTable
@@ -59,9 +60,14 @@ def unusable(column: TypedColumn, as_category: bool) -> Iterator[Loss]:
     def is_unlike(at: int) -> str:
         return f'holds {quote(cell(at))}, and "{name}" is a column of {kind}.'
 
+    def lacks_year(at: int) -> str:
+        return f'holds {quote(cell(at))}, and the other dates of "{name}" do not settle its year.'
+
     strays = absent & (sorts != MARK) & (sorts != FAULT)
-    yield Loss(strays & column.in_other_currency, name, "another currency", is_unlike)
-    yield Loss(strays & ~column.in_other_currency, name, f"not a {noun}", is_unlike)
+    for cause, cells in column.misfits.items():
+        yield Loss(strays & cells, name, cause, lacks_year if cause == NO_YEAR else is_unlike)
+        strays = strays & ~cells
+    yield Loss(strays, name, f"not a {noun}", is_unlike)
 
 
 _UNCACHED = (

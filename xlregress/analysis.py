@@ -1,12 +1,13 @@
 """A Dataset fitted and checked: once, or once for each group."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from xlregress.checks.card import Card, NewCases, review
 from xlregress.checks.divergence import with_divergence
+from xlregress.checks.evidence import Evidence
 from xlregress.data.dataset import Dataset, Excluded, Ledger, ModelColumns
 from xlregress.data.prepare.warnings import rows_lost_finding
 from xlregress.errors import DataError
@@ -18,8 +19,9 @@ from xlregress.model.fit import Fit
 from xlregress.model.inverse import Inverse, invert
 from xlregress.model.predictor import Predictor
 from xlregress.model.problem import Problem
+from xlregress.model.ranges.allowance import Allowance
 from xlregress.model.solvers.gradient_descent import Descent, descend
-from xlregress.model.validation import OutOfSample, out_of_sample
+from xlregress.model.validation import Holdout, OutOfSample, holdout_for, out_of_sample
 from xlregress.remedy import Parts, sentences, worded
 from xlregress.spec import Spec
 from xlregress.terms import Term
@@ -36,7 +38,8 @@ class Analysis:
     to_predict: Indexes
     cases: Indexes
     family: Family
-    fit: Fit
+    allowance: Allowance
+    holdout: Holdout
     new: NewCases
     card: Card
     descent: Descent | None
@@ -45,12 +48,17 @@ class Analysis:
     inverses: list[Inverse]
 
     @property
+    def fit(self) -> Fit:
+        return self.allowance.fit
+
+    @property
     def predictor(self) -> Predictor:
-        return self.fit.predictor
+        """The equation, with ranges that hold. The coefficient table is the fit's own."""
+        return self.allowance.predictions
 
     @cached_property
     def coefficients(self) -> inference.Coefficients:
-        return inference.coefficients(self.predictor)
+        return inference.coefficients(self.fit.predictor)
 
     @cached_property
     def statistics(self) -> inference.FitStatistics:
@@ -74,7 +82,7 @@ class Analysis:
 
     @cached_property
     def out_of_sample(self) -> OutOfSample | None:
-        return out_of_sample(self.fit, self.fit.problem.date)
+        return out_of_sample(self.fit, self.holdout)
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,24 +227,31 @@ def _analyse(
     dataset: Dataset, spec: Spec, group: str | None, fitted: Indexes, to_predict: Indexes
 ) -> Analysis:
     formula, family = dataset.formula, _family_of(dataset)
-    fit = family.fit(problem_of(dataset, spec).take(fitted))
+    problem = replace(problem_of(dataset, spec), context=dataset.context())
+    fit = family.fit(problem.take(fitted))
+    allowance = family.allow_for(fit)
+    holdout = holdout_for(allowance)
     rivals = [_rival_problem(dataset, spec, each).take(fitted) for each in dataset.rivals]
-    candidates = compare(family, fit, rivals)
+    candidates = compare(family, fit, rivals, holdout)
     descent = None
     if spec.solver == "gradient-descent":
         descent = descend(fit, spec.learning_rate, spec.iterations, spec.scaling)
         # Where it diverges, the run is there to be looked at and its coefficients are not.
-        fit = fit if descent.safe_rate else descent.fit
+        allowance = allowance if descent.safe_rate else family.allow_for(descent.fit)
     cases = np.arange(dataset.cases.size)
     if group is not None and (named := dataset.cases.variables.get(str(formula.by))):
         wanted = named.levels.index(group) if group in named.levels else -1
         cases = np.flatnonzero(np.isnan(named.values) | (named.values == wanted))
-    new = _new_cases(dataset, fit, to_predict, cases)
-    card = review(family, fit, dataset.rows[fitted], new)
+    new = _new_cases(dataset, allowance.predictions, to_predict, cases)
+    card = review(
+        Evidence(family, allowance, dataset.rows[fitted], partial(_id_of, dataset, fitted)), new
+    )
     if descent:
         card = with_divergence(card, descent)
     inverses = [
-        found for y in spec.inverse for found in invert(fit.predictor, fit.problem.predictors, y)
+        found
+        for y in spec.inverse
+        for found in invert(allowance.predictions, fit.problem.predictors, y)
     ]
     return Analysis(
         group,
@@ -244,7 +259,8 @@ def _analyse(
         to_predict,
         cases,
         family,
-        fit,
+        allowance,
+        holdout,
         new,
         card,
         descent,
@@ -254,7 +270,13 @@ def _analyse(
     )
 
 
-def _new_cases(dataset: Dataset, fit: Fit, to_predict: Indexes, cases: Indexes) -> NewCases:
+def _id_of(dataset: Dataset, fitted: Indexes, position: int) -> str:
+    return dataset.ids[int(fitted[position])] if dataset.ids else ""
+
+
+def _new_cases(
+    dataset: Dataset, predictor: Predictor, to_predict: Indexes, cases: Indexes
+) -> NewCases:
     variables = take(
         {name: dataset.variables[name] for name in dataset.formula.predictors}, to_predict
     )
@@ -265,7 +287,7 @@ def _new_cases(dataset: Dataset, fit: Fit, to_predict: Indexes, cases: Indexes) 
     weights = None
     if dataset.weights is not None:
         weights = np.append(dataset.weights[to_predict], np.full(len(cases), np.nan))
-    return NewCases(variables, rows, fit.predictor.predict(variables, len(rows), weights))
+    return NewCases(variables, rows, predictor.predict(variables, len(rows), weights))
 
 
 def _joined(first: Variable, second: Variable) -> Variable:

@@ -29,10 +29,9 @@ from xlregress.render.excel import OldSheet
 from xlregress.render.html import check_branding, render_html
 from xlregress.render.terminal import render_terminal
 from xlregress.report import results
-from xlregress.report.build import build_report
+from xlregress.report.build import build_report, subject_of
 from xlregress.report.parts import Report
-from xlregress.report.since_last_run import with_changes
-from xlregress.report.view import full_views
+from xlregress.report.subject import FullSubject
 from xlregress.runs import for_group, run_of
 from xlregress.saved import Run, SavedModel, first_model, text_after
 from xlregress.sources.opening import is_from, open_source
@@ -112,8 +111,12 @@ class Result:
         return compare(self.last_run, self.study) if self.last_run else None
 
     @cached_property
+    def subject(self) -> FullSubject:
+        return subject_of(self.study, self.changes, self.whereabouts)
+
+    @cached_property
     def models(self) -> list[results.Model]:
-        return [results.model_of(self.study, view) for view in full_views(self.study)]
+        return results.models_of(self.subject)
 
     @property
     def model(self) -> results.Model:
@@ -156,10 +159,7 @@ class Result:
     def report(self, shareable: bool = False) -> Report:
         """A shareable report holds nothing of any single row."""
         if shareable not in self._reports:
-            report = build_report(self.study, self.branding, shareable)
-            if self.changes:
-                report = with_changes(report, self.changes, self.whereabouts)
-            self._reports[shareable] = report
+            self._reports[shareable] = build_report(self.subject, self.branding, shareable)
         return self._reports[shareable]
 
     def to_dict(self) -> dict[str, Any]:

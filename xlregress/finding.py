@@ -6,6 +6,8 @@ from typing import Literal
 from xlregress.remedy import Message, Parts, sentences, worded
 
 Severity = Literal["note", "warning"]
+Use = Literal["effects", "predictions"]
+USES: tuple[Use, ...] = ("effects", "predictions")
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Finding:
     detail: str = ""  # which rows, how much, and whether the conclusion changes
     advice: Message = ""
     rows: tuple[int, ...] = ()
+    bears_on: tuple[Use, ...] = USES  # the verdicts that it lowers, if it is a warning
 
     @property
     def remedy(self) -> str:

@@ -52,5 +52,14 @@ class Variable:
 Variables = Mapping[str, Variable]
 
 
+def worked_out(relation: Floats) -> int:
+    """Of columns whose weighted sum is constant, the total of the others, or else the last."""
+    involved = np.flatnonzero(relation)
+    for side in (involved[relation[involved] > 0], involved[relation[involved] < 0]):
+        if len(side) == 1 and len(involved) > 2:
+            return int(side[0])
+    return int(involved[-1])
+
+
 def take(variables: Variables, rows: Indexes) -> dict[str, Variable]:
     return {name: variable.take(rows) for name, variable in variables.items()}

@@ -5,11 +5,16 @@
     {% for alert in report.alerts %}
     <text style="alert">{{ alert }}</text>
     {% endfor %}
+    {% set verdicts %}
+    {% for verdict in report.verdicts %}
+    <text style="{{ verdict.level }}">{{ verdict.heading }}. {{ verdict.text }}</text>
+    {% endfor %}
+    {% endset %}
+    {% if report.verdicts_first %}{{ verdicts }}<gap/>{% endif %}
     {% for sentence in report.answer %}
     <text style="lead">{{ sentence }}</text>
     {% endfor %}
-    <gap/>
-    <text style="{{ report.verdict.level }}">{{ report.verdict.label }}. {{ report.verdict.text }}</text>
+    {% if not report.verdicts_first %}<gap/>{{ verdicts }}{% endif %}
     <figures/>
     <charts section="main"/>
     <tables section="groups"/>

@@ -59,12 +59,17 @@ if (document.getElementById("what-if")) {
     const fit = dot(x, model.coefficients);
     const spread = model.root.map((column) => dot(x, column));
     const driver = model.noiseFactor ? values[model.noiseFactor.input] : 1;
-    const noise = model.noiseVariance * (model.noiseFactor ? evaluate(model.noiseFactor, values) : 1);
+    const sizes = model.noiseLines.map((line) => dot([...x, 1], line));
+    const noise = model.noiseVariance * (sizes.length ? Math.max(...sizes) ** 2 : 1)
+      * (model.noiseFactor ? evaluate(model.noiseFactor, values) : 1);
     const margin = model.multiplier * Math.sqrt(noise + dot(spread, spread));
     const numbers = (model.multiplier !== null && driver > 0 ? [fit, fit - margin, fit + margin] : [fit])
       .map(inverseLink);
     if (!Number.isFinite(numbers[0])) return { numbers: [], caveat: "These values are too far from the data." };
-    return { numbers, caveat: extrapolation(values) };
+    const average = model.smearing && driver > 0 ? inverseLink(fit + model.smearing * noise) : null;
+    // JSON has null for a bound that is infinite.
+    const isImpossible = numbers[0] < (model.bounds[0] ?? -Infinity) || numbers[0] > (model.bounds[1] ?? Infinity);
+    return { numbers, average, caveat: [isImpossible && model.impossible, extrapolation(values)].filter(Boolean).join(" ") };
   }
 
   function extrapolation(values) {
@@ -92,11 +97,12 @@ if (document.getElementById("what-if")) {
   }
 
   function update() {
-    const { numbers, caveat } = predict(fields.map(valueOf));
+    const { numbers, average, caveat } = predict(fields.map(valueOf));
     const [predicted, lower, upper] = numbers.map(written);
     form.dataset.result = JSON.stringify(numbers);
     byId("predicted").textContent = predicted ?? "–";
     byId("range").textContent = lower ? `${model.confidence} range: ${lower} to ${upper}` : "";
+    if (average) byId("range").textContent += `. Average: ${written(average)}`;
     byId("caveat").textContent = caveat && `▲ ${caveat}`;
   }
 

@@ -81,7 +81,10 @@ def test_row_diagnostics(name):
 def test_intervals_for_fitted_rows_and_new_cases(name):
     fit, at = result_for(name).analyses[0].fit, np.array(FROZEN[name]["rows"]["position"])
     cases = fit.problem.take(at)
-    old, new = fit.predict_rows(), fit.predictor.predict(cases.variables, len(at), cases.weights)
+    old, new = (
+        fit.predict_rows(fit.predictor, fit.covariance),
+        fit.predictor.predict(cases.variables, len(at), cases.weights),
+    )
     for key, values in FROZEN[name]["predictions"].items():
         agree(getattr(old, key)[at], values, key)
         agree(getattr(new, key), values, key)

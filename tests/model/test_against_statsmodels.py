@@ -75,7 +75,10 @@ def test_any_model_has_the_same_fit_even_with_collinear_columns_and_empty_cells(
     )
     # R, which xlregress follows, counts the error variance as a parameter.
     assert_allclose([ours.aic, ours.bic], [theirs.aic + 2, theirs.bic + np.log(fit.n)], rtol=1e-10)
-    band, rows = theirs.get_prediction().summary_frame(), fit.predict_rows()
+    band, rows = (
+        theirs.get_prediction().summary_frame(),
+        fit.predict_rows(fit.predictor, fit.covariance),
+    )
     assert_allclose(rows.lower, band["obs_ci_lower"], atol=1e-8)
     assert_allclose(rows.mean_upper, band["mean_ci_upper"], atol=1e-8)
     influence = sm.OLS(theirs.model.wendog, theirs.model.wexog).fit().get_influence()

@@ -3,10 +3,13 @@
 import numpy as np
 
 from xlregress.checks.card import NewCases, review
+from xlregress.checks.evidence import Evidence
+from xlregress.context import Context
 from xlregress.model import inference
 from xlregress.model.family import LINEAR
 from xlregress.model.fit import fit_model
 from xlregress.model.problem import Problem
+from xlregress.model.ranges.allowance import allow_for
 from xlregress.terms import Headers, distinct
 from xlregress.variables import Variable
 
@@ -31,9 +34,13 @@ def fit_of(columns, x=None, y="y", **options):
     ((target,),) = headers.terms(y)
     texts = x or [name for name in columns if name != target.column]
     terms = distinct(term for text in texts for term in headers.terms(text))
-    return fit_model(
-        Problem(target, terms, variables_of(columns), link=LINEAR.link(target), **options)
-    )
+    variables = variables_of(columns)
+    units = tuple(each for each in variables.values() if each.kind == "category")
+    options = {
+        "link": LINEAR.link(target),
+        "context": Context(variables.get("date"), units),
+    } | options
+    return fit_model(Problem(target, terms, variables, **options))
 
 
 def coefficients(fit):
@@ -46,4 +53,4 @@ def card_of(fit, cases=None):
     size = len(next(iter(cases.values())).values)
     rows = np.arange(fit.n + size) + FIRST_ROW
     new = NewCases(cases, rows[fit.n :].tolist(), fit.predictor.predict(cases, size))
-    return review(LINEAR, fit, rows[: fit.n], new)
+    return review(Evidence(LINEAR, allow_for(fit), rows[: fit.n]), new)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from xlregress.finding import Finding
 from xlregress.model.design import DesignColumn
 from xlregress.model.fit import Fit
-from xlregress.remedy import Remedy
+from xlregress.remedy import Message, Remedy
 from xlregress.terms import Term, term_name
+from xlregress.variables import worked_out
 from xlregress.wording import quoted
 
 MOST_DESCRIBED = 4
@@ -25,22 +26,43 @@ def check_aliases(fit: Fit) -> Finding | None:
     described = [_describe(*each) for each in list(sources.items())[:MOST_DESCRIBED]]
     if len(sources) > MOST_DESCRIBED:
         described.append(f"The coefficient table marks {len(sources) - MOST_DESCRIBED:,} more.")
-    # A coefficient that is kept also carries the effect of the column that duplicates it.
-    shared = any(source.term for each in sources.values() for source in each)
-    if shared:
-        described.append("A column that was kept also carries the effect of its duplicate.")
+    tied = [c.term for column, others in sources.items() for c in (*others, column) if c.term]
+    tied = list(dict.fromkeys(tied))
+    if not whole:
+        headline = f"These rows cannot give every coefficient of {_names(terms)}."
+        advice: Message = "Merge levels, or add rows with the missing combinations."
+        return Finding("aliased", "note", headline, " ".join(described), advice)
+    needless = _needless(fit, whole)
+    advice = (
+        Remedy(f"Leave {_names(needless)} out of the predictors", "x"),
+        "; the fit stays the same.",
+    )
+    if tied == terms:
+        subject = "it adds" if len(whole) == 1 else "they add"
+        headline = (
+            f"{_names(whole)} cannot be estimated: {subject} nothing to the rest of the model."
+        )
+        return Finding("aliased", "note", headline, " ".join(described), advice)
     return Finding(
         "aliased",
-        "warning" if whole and shared else "note",
-        f"{_names(terms)} cannot be estimated: "
-        f"{'it adds' if len(terms) == 1 else 'they add'} nothing to the rest of the model."
-        if whole == terms
-        else f"These rows cannot give every coefficient of {_names(terms)}.",
+        "warning",
+        f"{_names(tied)} are tied together exactly, so the data cannot tell their effects apart.",
         " ".join(described),
-        (Remedy(f"Leave {_names(whole)} out of the predictors", "x"), "; the fit stays the same.")
-        if whole
-        else "Merge levels, or add rows with the missing combinations.",
+        advice,
+        bears_on=("effects",),
     )
+
+
+def _needless(fit: Fit, whole: list[Term]) -> list[Term]:
+    """The terms that were not estimated, but a total rather than one of its parts."""
+    columns, predictor, found = fit.design.columns, fit.predictor, []
+    for index, relation in zip(predictor.aliased, predictor.null_space, strict=True):
+        if columns[index].term in whole:
+            slopes = relation * [bool(column.term) for column in columns]
+            total = columns[worked_out(slopes)]
+            is_number = all(piece.level is None for piece in total.pieces)
+            found.append(total.term if is_number else columns[index].term)
+    return list(dict.fromkeys(found))
 
 
 def _names(terms: list[Term]) -> str:

@@ -8,13 +8,11 @@ import numpy as np
 from xlregress.checks.aliased import check_aliases, check_single_levels
 from xlregress.checks.evidence import Evidence, Outcomes
 from xlregress.checks.extrapolation import NewCases, check_extrapolation, check_unpredicted
+from xlregress.checks.impossible import check_impossible
 from xlregress.checks.least_squares.sequence import check_least_squares
 from xlregress.checks.rare_level import check_rare_levels
 from xlregress.checks.small_sample import check_clusters, check_size
 from xlregress.finding import Finding
-from xlregress.model.family import Family
-from xlregress.model.fit import Fit
-from xlregress.variables import Indexes
 
 __all__ = ["Card", "NewCases", "review"]
 
@@ -25,12 +23,10 @@ class Card:
     passed: tuple[str, ...]  # short names of the checks that ran and found nothing
 
 
-def review(family: Family, fit: Fit, rows: Indexes, new: NewCases) -> Card:
-    """`rows` are the numbers that the user sees for the fitted rows."""
+def review(evidence: Evidence, new: NewCases) -> Card:
     # A statistic that does not exist comes out as NaN, which passes no threshold.
     with np.errstate(all="ignore"):
-        evidence = Evidence(family, fit, rows)
-        outcomes = [each for name in family.checks for each in CHECKS[name](evidence, new)]
+        outcomes = [each for name in evidence.family.checks for each in CHECKS[name](evidence, new)]
     findings = [finding for _, finding in outcomes if finding]
     findings.sort(key=lambda finding: finding.severity != "warning")
     return Card(tuple(findings), tuple(name for name, found in outcomes if name and not found))
@@ -54,7 +50,7 @@ def _design(evidence: Evidence, new: NewCases) -> Outcomes:
 
 def _new_cases(evidence: Evidence, new: NewCases) -> Outcomes:
     outcomes = [("extrapolation", check_extrapolation(evidence, new))] if new.predicted.size else []
-    return [*outcomes, ("", check_unpredicted(new))]
+    return [*outcomes, ("", check_unpredicted(new)), ("", check_impossible(evidence, new))]
 
 
 # What a Family can list as its checks.

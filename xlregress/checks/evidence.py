@@ -1,5 +1,6 @@
 """What several checks need to know about a fit, worked out once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,15 +11,32 @@ from xlregress.model.family import Family
 from xlregress.model.fit import Fit
 from xlregress.model.inference import Coefficients, coefficients
 from xlregress.model.pieces import as_levels, is_discrete
+from xlregress.model.ranges.allowance import Allowance
 from xlregress.remedy import Remedy
 from xlregress.variables import Floats, Indexes, Variable
+from xlregress.wording import listed
+
+_MOST_IDS, _LONGEST_ID = 6, 40
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     family: Family
-    fit: Fit
+    allowance: Allowance
     rows: Indexes  # the numbers that the user sees
+    id_of: Callable[[int], str] = lambda position: ""
+
+    @property
+    def fit(self) -> Fit:
+        return self.allowance.fit
+
+    def named(self, positions: Indexes) -> str:
+        """'row 7 (E0007)', 'rows 7, 9 and 12'."""
+        names = [str(row) for row in self.row_numbers(positions)]
+        for at, position in enumerate(positions[:_MOST_IDS].tolist()):
+            if label := self.id_of(position)[:_LONGEST_ID]:
+                names[at] += f" ({label})"
+        return f"{'row' if len(names) == 1 else 'rows'} {listed(names, _MOST_IDS)}"
 
     def row_numbers(self, positions: Indexes) -> tuple[int, ...]:
         return tuple(self.rows[positions].tolist())

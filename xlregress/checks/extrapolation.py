@@ -78,6 +78,7 @@ def check_extrapolation(evidence: Evidence, new: NewCases) -> Finding | None:
         "Rely on such a prediction only if you know that the pattern holds there: its interval "
         "assumes so.",
         new.row_numbers(np.union1d(ranged, hidden)),
+        ("predictions",),
     )
 
 
@@ -118,4 +119,5 @@ def check_unpredicted(new: NewCases) -> Finding | None:
         " ".join(details),
         "Give every predictor a value like those in the fitted rows.",
         new.row_numbers(cases),
+        (),
     )

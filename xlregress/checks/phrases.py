@@ -4,28 +4,26 @@ from collections.abc import Sequence
 
 from xlregress.formats import SMALLEST_P, rounded
 from xlregress.model.fit import Fit
-from xlregress.remedy import Parts, Remedy
-from xlregress.spec import Robust
+from xlregress.remedy import Message, Parts, Remedy
 from xlregress.terms import SEASONS, Factor, Term
 from xlregress.wording import listed
 
 LEAVE_IT_OUT = Remedy("leave it out of the predictors", "x")
-FIT_WITHOUT_A_ROW = (
-    "To fit without a row, hide it in the sheet and ",
-    Remedy("use the visible rows only", "visible_only", True),
-    ".",
-)
+_MOST_LEFT_OUT = 10
+
+
+def refit_without(rows: Sequence[int]) -> Message:
+    """Nothing where there are too many to be slips."""
+    them = "it" if len(rows) == 1 else "them"
+    if len(rows) > _MOST_LEFT_OUT:
+        return ""
+    return "If so, ", Remedy(f"fit without {them}", "exclude", list(rows)), "."
 
 
 def or_fewer_predictors(fit: Fit) -> Parts:
     """The end of a sentence that asks for more rows."""
     several = len(fit.problem.terms) > 1
     return (", or ", Remedy("choose fewer predictors", "x"), ".") if several else (".",)
-
-
-def robust_errors(robust: Robust) -> Remedy:
-    kind = "Newey-West" if robust == "hac" else "robust"
-    return Remedy(f"{kind} standard errors", "robust", robust)
 
 
 def added_term(term: Term, instead: Factor | None = None) -> Remedy:

@@ -78,4 +78,5 @@ def check_rare_levels(evidence: Evidence, cases: Variables, predicted: Indexes) 
         evidence.row_numbers(
             np.flatnonzero(in_rare_level(evidence, fit.problem.variables, np.arange(fit.n)))
         ),
+        ("predictions",) if resting else (),
     )

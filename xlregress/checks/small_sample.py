@@ -45,4 +45,5 @@ def check_clusters(fit: Fit) -> Finding | None:
         f"There are {clusters}. With fewer than about {AMPLE_CLUSTERS}, clustered errors tend to "
         "be too small, so effects look surer than they are.",
         "Treat borderline p-values with caution, or gather more clusters.",
+        bears_on=("effects",),
     )

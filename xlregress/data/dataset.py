@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from xlregress.context import Context
 from xlregress.data.doubt import Doubt
 from xlregress.finding import Finding
 from xlregress.formula import Formula
@@ -106,6 +107,7 @@ class Dataset:
     ledger: Ledger
     # Each row's person, or None where every row is one. Only a shared report needs to know.
     people: Callable[[], Indexes | None]
+    context: Callable[[], Context]  # found when a model is analysed, and not for a trial fit
     rivals: tuple[ModelColumns, ...] = ()  # one for each of formula.compared
     conventions: Mapping[str, Convention] = field(default_factory=dict)  # by column
     doubts: tuple[Doubt, ...] = ()  # those that the Spec does not answer

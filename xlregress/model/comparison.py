@@ -13,7 +13,7 @@ from xlregress.model.family import Family
 from xlregress.model.fit import Fit
 from xlregress.model.inference import FitStatistics, FTest
 from xlregress.model.problem import Problem
-from xlregress.model.validation import OutOfSample, out_of_sample
+from xlregress.model.validation import Holdout, OutOfSample, out_of_sample
 from xlregress.terms import sum_name
 
 _KINDS = {"category": "categories", "number": "numbers", "date": "dates"}
@@ -28,7 +28,9 @@ class ComparedModel:
     nested: FTest | None  # against the main model, where one contains the other
 
 
-def compare(family: Family, main: Fit, rivals: Sequence[Problem]) -> list[ComparedModel]:
+def compare(
+    family: Family, main: Fit, rivals: Sequence[Problem], holdout: Holdout
+) -> list[ComparedModel]:
     """The main model first. Empty where there are no rivals.
 
     Across other targets or weights only the error out of sample compares, so the rest is blank.
@@ -38,13 +40,14 @@ def compare(family: Family, main: Fit, rivals: Sequence[Problem]) -> list[Compar
     fits = [main, *(_fit_rival(family, main, rival) for rival in rivals)]
     # Errors compare only if all models face the same test.
     date = next((fit.problem.date for fit in fits if fit.problem.date), None)
+    holdout = Holdout(holdout.time or date, holdout.unit)
     alike = [_scale(rival) == _scale(main.problem) for rival in rivals]
     return [
         ComparedModel(
             _name(fit.problem, main.problem),
             fit.rank,
             _statistics(family, fit, main, is_alike),
-            out_of_sample(fit, date),
+            out_of_sample(fit, holdout),
             _nested_test(main, fit) if is_alike else None,
         )
         for fit, is_alike in zip(fits, [any(alike), *alike], strict=True)

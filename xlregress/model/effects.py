@@ -20,6 +20,7 @@ class Estimates:
     value: Floats
     lower: Floats
     upper: Floats
+    roots: Floats  # roots @ roots.T is their covariance
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +43,11 @@ class MarginalEffect:
     def interacts(self) -> bool:
         return any(self._rest(index) for index in self.own)
 
-    def within(self, category: Variable, level: str) -> "MarginalEffect":
-        """The same, with every row set to one level of another predictor."""
-        codes = np.full(len(self.variable.values), float(category.levels.index(level)))
-        return replace(self, others={**self.others, category.name: replace(category, values=codes)})
+    def within(self, other: Variable, value: float | str) -> "MarginalEffect":
+        """The same, with every row set to one level or value of another predictor."""
+        code = other.levels.index(value) if isinstance(value, str) else value
+        values = np.full(len(other.values), float(code))
+        return replace(self, others={**self.others, other.name: replace(other, values=values)})
 
     def change(self, start: float | str, ends: Sequence[float] | Sequence[str]) -> Estimates:
         """From `start` to each of `ends`."""
@@ -53,12 +55,7 @@ class MarginalEffect:
         at = list(self.own)
         coefficients, root = self.predictor.coefficients, self.predictor.root
         value = rows @ coefficients[at]
-        if self.interacts:
-            unknown = departs(rows, self.predictor.null_space[:, at])
-        else:
-            # Of collinear columns, the first carries the effect of all.
-            unknown = rows[:, np.isin(at, self.predictor.aliased)] != 0
-        value[unknown.any(axis=1)] = np.nan
+        value[departs(rows, self.predictor.null_space[:, at]).any(axis=1)] = np.nan
         return self._estimates(value, rows @ root[at])
 
     def profile(self, values: Floats | Sequence[str]) -> Estimates:
@@ -70,7 +67,7 @@ class MarginalEffect:
 
     def _estimates(self, value: Floats, roots: Floats) -> Estimates:
         margin = self.predictor.multiplier * np.linalg.norm(roots, axis=1)
-        return Estimates(value, value - margin, value + margin)
+        return Estimates(value, value - margin, value + margin, roots)
 
     def _rest(self, index: int) -> tuple[Piece, ...]:
         pieces = self.predictor.design.columns[index].pieces

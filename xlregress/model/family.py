@@ -10,6 +10,7 @@ from xlregress.model.fit import Fit, fit_model
 from xlregress.model.inference import FitStatistics, fit_statistics
 from xlregress.model.link import IDENTITY, LOG, Link
 from xlregress.model.problem import Problem
+from xlregress.model.ranges.allowance import Allowance, allow_for
 from xlregress.terms import Factor
 from xlregress.variables import Variable
 
@@ -52,6 +53,10 @@ class Family(ABC):
 
     @abstractmethod
     def fit(self, problem: Problem) -> Fit: ...
+
+    @abstractmethod
+    def allow_for(self, fit: Fit) -> Allowance:
+        """The ranges that hold for this data."""
 
     @abstractmethod
     def statistics(self, fit: Fit) -> FitStatistics: ...
@@ -97,6 +102,9 @@ class Linear(Family):
 
     def fit(self, problem: Problem) -> Fit:
         return fit_model(problem)
+
+    def allow_for(self, fit: Fit) -> Allowance:
+        return allow_for(fit)
 
     def statistics(self, fit: Fit) -> FitStatistics:
         return fit_statistics(fit)

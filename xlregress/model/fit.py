@@ -1,7 +1,7 @@
 """One least-squares fit, and what it says about each row."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -183,15 +183,25 @@ class Fit:
             null_space=null_space,
         )
 
-    def predict_rows(self) -> Predictions:
-        """What the Predictor gives for the fitted rows, without building their columns again."""
-        if self.covariance.method:
-            variance = row_squares(self.solution.basis @ self.covariance.basis_root)
+    def predict_rows(
+        self, predictor: Predictor, covariance: Covariance, spread: Floats | float = 1.0
+    ) -> Predictions:
+        """What `predictor` gives for the fitted rows, without building their columns again."""
+        if covariance.method:
+            variance = row_squares(self.solution.basis @ covariance.basis_root)
         else:
             variance = self.leverage * self.sigma**2
         weights = self.root_weights**2
-        noise = self.sigma**2 / weights
-        return self.predictor.with_intervals(self.fitted, variance / weights, noise, {})
+        noise = predictor.noise.variance * np.square(spread) / weights
+        return predictor.with_intervals(self.fitted, variance / weights, noise, {})
+
+    def covariance_with(self, basis: Floats, residuals: Floats) -> Covariance:
+        """By the same method, for a fit with more columns. Its `root` is its `basis_root`."""
+        rows, width = basis.shape
+        other = replace(self.solution, basis=basis, residuals=residuals, root=np.eye(width))
+        free = 1 - row_squares(basis)
+        sigma = math.sqrt(residuals @ residuals / (rows - width))
+        return covariance_of(self.problem, other, np.where(free > 1e-10, free, np.nan), sigma)
 
     def leverage_of(self, cases: Variables, size: int) -> Floats:
         """How far each case lies from the data, as the leverage of a row of weight 1."""

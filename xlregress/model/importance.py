@@ -11,6 +11,7 @@ from xlregress.terms import Term
 from xlregress.variables import Floats, Indexes
 
 MOST_TERMS_FOR_ALL_ORDERS = 14
+_SAMPLING_WORK, _MOST_PAIRS = 4e8, 1500
 
 
 def standardized_coefficients(fit: Fit) -> Floats:
@@ -44,12 +45,16 @@ def _log_volume(columns: Floats) -> float:
 
 
 def r_squared_shares(fit: Fit) -> dict[Term, float]:
+    coordinates = np.column_stack([fit.solution.triangle, fit.effects])
+    return shares_of(fit, coordinates, float(np.square(fit.variation).sum()))
+
+
+def shares_of(fit: Fit, coordinates: Floats, total: float) -> dict[Term, float]:
     """What each term adds to R², averaged over orders of entry (LMG); the shares sum to R².
 
-    Interactions enter after all simpler terms.
+    `coordinates` are those of the estimable columns and then the target. Interactions enter after
+    all simpler terms.
     """
-    coordinates = np.column_stack([fit.solution.triangle, fit.effects])
-    total = float(np.square(fit.variation).sum())
     shares = dict.fromkeys(fit.positions, math.nan)
     entered = np.arange(int(fit.problem.intercept))
     for degree in sorted({len(term) for term, at in fit.positions.items() if at.size}):
@@ -83,14 +88,20 @@ def _all_orders(triangle: Floats, widths: list[int]) -> Floats:
 
 
 def _sampled_orders(triangle: Floats, widths: list[int]) -> Floats:
-    """Seeded orders, each with its reverse; fewer for wide models, where each costs more."""
-    owner: Indexes = np.repeat(np.arange(len(widths)), widths)
-    pairs = int(np.clip(4e8 / len(triangle) ** 3, 2, 100))
-    shuffler, gains = random.Random(0), np.zeros(len(widths))
-    for _ in range(pairs):
-        turns = np.array(shuffler.sample(range(len(widths)), len(widths)))
-        forward = np.argsort(turns[owner], kind="stable")
-        for order in (forward, forward[::-1]):
-            steps = triangle_of(triangle[:, np.append(order, -1)])[:-1, -1]
-            gains += np.bincount(owner[order], weights=steps**2)
-    return gains / (2 * pairs)
+    """Seeded orders. A term's gain depends mostly on how early it enters, so each order is also
+    taken reversed and turned to evenly spaced starts. Wide models, where each costs more, get few.
+    """
+    count = len(widths)
+    owner: Indexes = np.repeat(np.arange(count), widths)
+    pairs = int(np.clip(_SAMPLING_WORK / len(triangle) ** 3, 2, _MOST_PAIRS))
+    starts = np.linspace(0, count, min(count, pairs), endpoint=False).astype(np.intp)
+    shuffler, gains = random.Random(0), np.zeros(count)
+    rounds = pairs // len(starts)
+    for _ in range(rounds):
+        turns = (np.array(shuffler.sample(range(count), count)) + starts[:, None]) % count
+        forward = np.argsort(turns[:, owner], axis=1, kind="stable")
+        orders = np.vstack([forward, forward[:, ::-1]])
+        stack = triangle.T[np.column_stack([orders, np.full(len(orders), -1)])].transpose(0, 2, 1)
+        steps = np.asarray(np.linalg.qr(stack, mode="r"))[:, :-1, -1]
+        gains += np.bincount(owner[orders].ravel(), weights=np.square(steps).ravel())
+    return gains / (2 * rounds * len(starts))

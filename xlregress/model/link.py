@@ -1,8 +1,17 @@
 """From the scale on which a model is a straight sum to the target's own."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from xlregress.variables import Floats, Unit
+
+
+class Smearing(NamedTuple):
+    """The mean of such cases is the inverse link of: the fit + `rate` × their noise variance."""
+
+    rate: float = 0.0
+    variance: float = 0.0  # of that addition
 
 
 class Link:
@@ -25,6 +34,9 @@ class Link:
         """Actual minus predicted. `fitted` and `residuals` are on the model's scale."""
         return residuals
 
+    def smearing(self, residuals: Floats, noise: Floats) -> Smearing:
+        return Smearing()
+
     def effect(self, differences: Floats) -> Floats:
         """A difference on the model's scale, as a reader is told it."""
         return differences
@@ -43,7 +55,7 @@ class LogLink(Link):
     scale = "log scale"
     excel = "EXP({})"
     javascript = "Math.exp({})"
-    prediction_note = "Predictions are medians of {}, not means, which would be higher."
+    prediction_note = "Predictions are medians of {}. For a total, add up the averages instead."
     equation_note = "Take EXP of the result to get {}."
 
     def forward(self, values: Floats) -> Floats:
@@ -55,6 +67,16 @@ class LogLink(Link):
 
     def misses(self, actual: Floats, fitted: Floats, residuals: Floats) -> Floats:
         return actual - self.inverse(fitted)
+
+    def smearing(self, residuals: Floats, noise: Floats) -> Smearing:
+        """Duan's factor, the mean of exp(residual), shared among the rows by their noise."""
+        if not noise.any():
+            return Smearing()
+        rate, ratios = 0.0, np.ones(len(noise))
+        for _ in range(5):
+            ratios = self.inverse(residuals - rate * noise)
+            rate += float(np.log(ratios.mean()) * ratios.sum() / (ratios @ noise))
+        return Smearing(rate, float(np.var(ratios - residuals)) / len(noise))
 
     def effect(self, differences: Floats) -> Floats:
         return self.inverse(differences) - 1

@@ -7,12 +7,13 @@ import numpy as np
 from xlregress.formats import DATE
 from xlregress.formula import Weighting
 from xlregress.model.design import Design
-from xlregress.model.link import Link
+from xlregress.model.link import Link, Smearing
 from xlregress.model.pieces import as_levels
 from xlregress.variables import Floats, Mask, Variables
 from xlregress.wording import quoted
 
 ESTIMABLE_TOLERANCE = 1e-7
+_NO_SMEARING = Smearing()
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,27 +23,33 @@ class Predictions:
     predicted: Floats
     lower: Floats  # the prediction interval, for one new case
     upper: Floats
-    mean_lower: Floats  # the confidence interval, for the average of such cases
+    mean: Floats  # the average of such cases; on a log scale, the prediction is their median
+    mean_lower: Floats  # its confidence interval
     mean_upper: Floats
     reasons: dict[int, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Noise:
     """How far single cases scatter about the fit: `variance` over the case's weight."""
 
     variance: float
     typical_weight: float = 1.0  # that of a case as noisy as the average row
     weighting: Weighting | None = None  # where a case's weight follows from one of its predictors
+    # Where errors are unequal, their size is scaled by the greatest of `lines @ [*x, 1]`.
+    lines: Floats | None = None
 
-    def of(self, cases: Variables, weights: Floats) -> Floats:
+    def of(self, x: Floats, cases: Variables, weights: Floats) -> Floats:
         """`weights` are NaN for a case with none of its own."""
         if self.weighting:
             values = cases[self.weighting.column].values
             weights = np.where(values > 0, values, np.nan) ** self.weighting.power
         else:
             weights = np.where(weights > 0, weights, self.typical_weight)
-        return self.variance / weights
+        if self.lines is None:
+            return self.variance / weights
+        scale: Floats = (x @ self.lines[:, :-1].T + self.lines[:, -1]).max(axis=1)
+        return self.variance * scale**2 / weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +73,7 @@ class Predictor:
     noise: Noise
     aliased: tuple[int, ...]  # the columns that are exact combinations of others
     null_space: Floats  # a row t for each of those, such that x @ t is 0 in every fitted row
+    smearing: Smearing = _NO_SMEARING
 
     @property
     def has_intervals(self) -> bool:
@@ -89,7 +97,7 @@ class Predictor:
             reasons = self._not_estimable(x) | _unusable(self.design, cases, x)
             reasons |= _unseen_levels(self.design, cases)
             x[list(reasons)] = np.nan
-            noise = self.noise.of(cases, np.full(size, np.nan) if weights is None else weights)
+            noise = self.noise.of(x, cases, np.full(size, np.nan) if weights is None else weights)
             variance = row_squares(x @ self.root)
             return self.with_intervals(x @ self.coefficients, variance, noise, reasons)
 
@@ -97,13 +105,14 @@ class Predictor:
         self, fitted: Floats, variance: Floats, noise: Floats, reasons: dict[int, str]
     ) -> Predictions:
         """`variance` is that of `fitted`; both are on the model's scale."""
-        mean = self.multiplier * np.sqrt(variance)
+        average = fitted + self.smearing.rate * noise if self.smearing.rate else fitted
+        margin = self.multiplier * np.sqrt(variance + self.smearing.variance)
         single = self.multiplier * np.sqrt(variance + noise)
-        predicted, lower, upper, mean_lower, mean_upper = map(
+        predicted, lower, upper, mean, mean_lower, mean_upper = map(
             self.link.inverse,
-            (fitted, fitted - single, fitted + single, fitted - mean, fitted + mean),
+            (fitted, fitted - single, fitted + single, average, average - margin, average + margin),
         )
-        return Predictions(predicted, lower, upper, mean_lower, mean_upper, reasons)
+        return Predictions(predicted, lower, upper, mean, mean_lower, mean_upper, reasons)
 
     def _not_estimable(self, x: Floats) -> dict[int, str]:
         """The data says nothing of a case in which exactly collinear columns part ways."""

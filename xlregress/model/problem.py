@@ -1,11 +1,13 @@
 """Everything that one fit depends on."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
+from xlregress.context import Context
 from xlregress.formula import Weighting, columns_of
 from xlregress.model.link import IDENTITY, Link
 from xlregress.spec import Robust
@@ -28,6 +30,7 @@ class Problem:
     cluster: str | None = None
     confidence: float = 0.95
     link: Link = IDENTITY
+    context: Context = field(default_factory=Context)
 
     @property
     def actual(self) -> Variable:
@@ -46,10 +49,20 @@ class Problem:
         """The predictor that puts the rows in time order."""
         return next((each for each in self.predictors if each.kind == "date"), None)
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """What the target cannot pass, as far as its values show: 0, and 1 for a share."""
+        values = self.actual.values
+        if values.min() < 0:
+            return -math.inf, math.inf
+        is_share = self.actual.unit.percent or np.isin(values, (0, 1)).all()
+        return 0.0, 1.0 if is_share and values.max() <= 1 else math.inf
+
     def time_order(self) -> Indexes:
         """By date where one is a predictor, and as in the sheet otherwise."""
         return np.argsort(self.date.values, kind="stable") if self.date else np.arange(self.rows)
 
     def take(self, rows: Indexes) -> Self:
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, variables=take(self.variables, rows), weights=weights)
+        variables, context = take(self.variables, rows), self.context.take(rows)
+        return replace(self, variables=variables, weights=weights, context=context)

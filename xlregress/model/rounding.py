@@ -11,15 +11,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlregress.model.fit import Fit, digits_within
-from xlregress.model.link import IDENTITY
-from xlregress.model.predictor import Predictor, row_squares
+from xlregress.model.importance import shares_of
+from xlregress.model.link import IDENTITY, Smearing
+from xlregress.model.predictor import Noise, Predictor, row_squares
+from xlregress.model.ranges.allowance import Allowance
 from xlregress.model.solvers.least_squares import triangle_of
 from xlregress.model.validation import OutOfSample
+from xlregress.terms import Term
 from xlregress.variables import Floats, Indexes
 
 # Steps are in standard errors. The step that is used must itself say little about the rows.
 _STEPS = (0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2)
 _USUAL_STEP = 0.5
+_SPREAD_STEP = 0.5
 _ROUNDING_SD = 1 / math.sqrt(12)  # of a step
 # Rounding may move the prediction of a fitted row by this share of the typical miss, which is
 # reckoned as at most the worst case or this many standard deviations.
@@ -31,7 +35,9 @@ _SHIFT_SDS = 3.0
 class RoundedFit:
     """Every number follows from those that were rounded, and so adds nothing to them."""
 
-    predictor: Predictor
+    predictions: Predictor
+    effects: Predictor
+    shares: dict[Term, float]
     explained: float
     sigma: float
     digits: int  # to write the equation with
@@ -54,28 +60,70 @@ def own_say(fit: Fit, people: Indexes) -> Floats:
     return row_squares(_pulls(fit, people)) / np.bincount(people)
 
 
-def round_fit(fit: Fit, people: Indexes) -> RoundedFit:
+def round_fit(allowance: Allowance, people: Indexes) -> RoundedFit:
     """`people` gives each row's person, counted from 0. The fit must have inference."""
-    step, exact = _step(fit, people), fit.predictor
+    fit, exact, step = allowance.fit, allowance.predictions, _step(allowance.fit, people)
     triangle = _rounded_triangle(fit, step)
     sigma = on_log_grid(fit.sigma, fit.df_residual)
-    coordinates = triangle @ fit.solution.coefficients
-    if sigma:
-        # The middle of each step, so that nothing is rounded to "no effect at all".
-        coordinates = (np.floor(coordinates / (step * sigma)) + 0.5) * step * sigma
-    coefficients = _solved(triangle, coordinates)
-    root = _solved(triangle, sigma * _rounded_spread(fit, triangle, step))
-    weight = on_log_grid(exact.noise.typical_weight, fit.n)
-    predictor = replace(
-        exact,
-        coefficients=fit.per_column(coefficients if sigma else fit.solution.coefficients, 0.0),
-        root=fit.per_column(root, 0.0),
-        noise=replace(exact.noise, variance=sigma**2, typical_weight=weight),
+    predictions = effects = _rounded(fit, exact, triangle, step, sigma)
+    if allowance.effects.coefficients is not exact.coefficients:
+        # These can be far surer than sigma suggests, and are rounded to match.
+        whitened = triangle @ allowance.effects.root[fit.estimable]
+        surest = on_log_grid(float(np.linalg.svd(whitened, compute_uv=False)[-1]), 2)
+        effects = _rounded(fit, allowance.effects, triangle, step, min(surest, sigma))
+    coefficients = predictions.coefficients[fit.estimable]
+    coordinates = triangle @ coefficients
+    coordinates[: int(fit.problem.intercept)] = 0
+    accounted = float(coordinates @ coordinates)
+    total = accounted + sigma**2 * fit.df_residual
+    smearing = Smearing(
+        on_log_grid(exact.smearing.rate, fit.n, 2), on_log_grid(exact.smearing.variance, 1)
     )
-    accounted = float(np.square(coordinates[int(fit.problem.intercept) :]).sum())
-    explained = accounted / (accounted + sigma**2 * fit.df_residual)
-    digits = digits_within(triangle, coefficients, sigma / 10, 2) if sigma else fit.digits_needed
-    return RoundedFit(predictor, explained, sigma, digits)
+    return RoundedFit(
+        replace(
+            predictions, noise=_rounded_noise(fit, exact.noise, triangle, sigma), smearing=smearing
+        ),
+        effects,
+        shares_of(fit, np.column_stack([triangle, coordinates]), total),
+        accounted / total,
+        sigma,
+        digits_within(triangle, coefficients, sigma / 50, 2) if sigma else fit.digits_needed,
+    )
+
+
+def _rounded(fit: Fit, exact: Predictor, triangle: Floats, step: float, size: float) -> Predictor:
+    """Its coefficients to `step` times `size`, and its covariance, which allows for that."""
+    predictor = replace(exact, noise=Noise(0.0), smearing=Smearing())
+    if not size:
+        return predictor
+    # The middle of each step, so that nothing is rounded to "no effect at all".
+    steps = np.floor(triangle @ exact.coefficients[fit.estimable] / (step * size)) + 0.5
+    spread = np.eye(fit.rank)
+    if fit.covariance.method or not np.array_equal(exact.root, fit.predictor.root):
+        spread = triangle_of((triangle @ exact.root[fit.estimable]).T / size)
+        for row, own in zip(spread, np.abs(np.diag(spread)), strict=True):
+            row[:] = on_grid(row, max(on_log_grid(own, 2), 1) / math.sqrt(fit.df_residual))
+    spread = triangle_of(np.vstack([spread, step * _ROUNDING_SD * np.eye(fit.rank)])).T
+    return replace(
+        predictor,
+        coefficients=fit.per_column(_solved(triangle, steps * step * size), 0.0),
+        root=fit.per_column(_solved(triangle, size * spread), 0.0),
+    )
+
+
+def _rounded_noise(fit: Fit, noise: Noise, triangle: Floats, sigma: float) -> Noise:
+    """Sizes are rounded as multiples of sigma, so that they say nothing more of it."""
+    lines = None
+    if noise.lines is not None:
+        slope, (constant, floor) = noise.lines[0, fit.estimable], noise.lines[:, -1]
+        if fit.problem.intercept:
+            slope[0], constant = slope[0] + constant, 0.0
+        lines = np.zeros_like(noise.lines)
+        lines[0, fit.estimable] = _solved(triangle, on_grid(triangle @ slope, _SPREAD_STEP))
+        lines[:, -1] = on_grid(constant, _SPREAD_STEP / math.sqrt(fit.n)), on_log_grid(floor, 8)
+    ratio = on_log_grid(math.sqrt(noise.variance) / fit.sigma, fit.df_residual) if sigma else 0.0
+    weight = on_log_grid(noise.typical_weight, fit.n)
+    return Noise((sigma * ratio) ** 2, weight, noise.weighting, lines)
 
 
 def round_miss(tested: OutOfSample, fit: Fit, rounded: RoundedFit) -> float:
@@ -83,7 +131,12 @@ def round_miss(tested: OutOfSample, fit: Fit, rounded: RoundedFit) -> float:
     if not rounded.sigma:
         return 0.0
     # Where both come from the same misses, no one row moves their ratio.
-    same = tested.split is None and fit.problem.weights is None and fit.problem.link is IDENTITY
+    same = (
+        tested.split is None
+        and not tested.unit
+        and fit.problem.weights is None
+        and fit.problem.link is IDENTITY
+    )
     return rounded.sigma * on_log_grid(tested.rmse / fit.sigma, tested.tested, 0.25 if same else 1)
 
 
@@ -134,12 +187,3 @@ def _rounded_triangle(fit: Fit, step: float) -> Floats:
         coordinates = triangle[:at, :at] @ (inverse[:at, at] * -exact[at, at])
         triangle[:at, at] = on_grid(coordinates, step * size / math.sqrt(fit.n))
     return triangle
-
-
-def _rounded_spread(fit: Fit, triangle: Floats, step: float) -> Floats:
-    """A root of the coordinates' covariance, in sigmas. It allows for their rounding."""
-    spread = np.eye(fit.rank)
-    if fit.covariance.method and fit.sigma:
-        spread = triangle_of((triangle @ fit.covariance.root).T / fit.sigma)
-        spread = on_grid(spread, 1 / math.sqrt(fit.df_residual))
-    return triangle_of(np.vstack([spread, step * _ROUNDING_SD * np.eye(fit.rank)])).T

@@ -5,12 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlregress.context import codes_of, is_regular
 from xlregress.model.fit import Fit
 from xlregress.model.inference import root_mean_square
+from xlregress.model.ranges.allowance import Allowance, time_of
+from xlregress.model.ranges.serial import time_order_of
 from xlregress.model.solvers.least_squares import triangle_of
-from xlregress.variables import Floats, Variable
+from xlregress.variables import Floats, Indexes, Mask, Variable
 
 HELD_BACK = 0.2
+
+_FOLDS = 5
+_FEWEST_PERIODS = 5
+_LEAST_FOUND = 0.8  # of the later rows, for a guess to count
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """With a `time`, the latest rows are held back; with only a `unit`, units; else each row."""
+
+    time: Variable | None = None
+    unit: Variable | None = None
 
 
 @dataclass(frozen=True)
@@ -20,41 +35,108 @@ class OutOfSample:
     naive_rmse: float
     naive: str  # what the naive guess is
     tested: int  # rows that could be predicted from the others
-    split: float | None  # the first date held back; None for leave-one-out
+    split: float | None  # the first time held back, in a test on later periods
+    unit: str | None = None  # the column whose values were held back whole, in a test on those
 
 
-def out_of_sample(fit: Fit, date: Variable | None) -> OutOfSample | None:
-    """In the order of `date` where there is one, so that the future never predicts the past."""
+def holdout_for(allowance: Allowance) -> Holdout:
+    """As the model will be used: on periods still to come, or on units not yet seen."""
+    problem, allowed, time = allowance.fit.problem, allowance.allowed, time_of(allowance.fit)
+    related = next((each.variable for each in allowance.units if each.variable is not time), None)
+    if time and (
+        problem.date or allowed.serial or allowed.trend or is_regular(time.values, _FEWEST_PERIODS)
+    ):
+        ordering = time_order_of(problem, time)
+        return Holdout(time, (ordering.series if ordering else None) or related)
+    return Holdout(None, related)
+
+
+def out_of_sample(fit: Fit, holdout: Holdout) -> OutOfSample | None:
     if not fit.has_inference:
         return None
+    if holdout.time:
+        return _on_later_periods(fit, holdout.time, holdout.unit)
     actual = fit.problem.actual.values
-    if date is None:
+    if holdout.unit is None:
         predicted = fit.problem.link.inverse(fit.y - fit.residuals / fit.one_minus_leverage)
         others = (actual.sum() - actual) / (fit.n - 1)
-        return _scored(actual, predicted, {"the average": others}, None)
-    split = float(np.sort(date.values)[math.floor(fit.n * (1 - HELD_BACK))])
-    early = date.values < split
+        return _scored(actual, predicted, {"the average": others})
+    folds = codes_of(holdout.unit.values) % _FOLDS
+    predicted, others = np.empty((2, fit.n))
+    for unseen in (folds == fold for fold in range(folds.max() + 1)):
+        predicted[unseen], others[unseen] = _predicted_from(fit, ~unseen), actual[~unseen].mean()
+    return _scored(actual, predicted, {"the average": others}, unit=holdout.unit.name)
+
+
+def _on_later_periods(fit: Fit, time: Variable, unit: Variable | None) -> OutOfSample | None:
+    actual = fit.problem.actual.values
+    split = float(np.sort(time.values)[math.floor(fit.n * (1 - HELD_BACK))])
+    early = time.values < split
     if not early.any():
         return None
-    # Fitting on the early rows of the basis is fitting on those of the design.
+    later = int((~early).sum())
+    latest = time.values == time.values[early].max()
+    guesses = {
+        "the earlier average": np.full(later, actual[early].mean()),
+        "the last known value": np.full(later, actual[latest].mean()),
+    }
+    series = codes_of(unit.values) if unit else np.zeros(fit.n, dtype=np.intp)
+    if unit:
+        last = np.full(series.max() + 1, -np.inf)
+        np.maximum.at(last, series[early], time.values[early])
+        own = _looked_up(actual, early, series, time.values, last[series[~early]])
+        guesses[f"each {unit.name}'s own last value"] = own
+    if time.kind == "date":
+        periods, year = _periods(time.values)
+        years = np.ceil((periods[~early] - periods[early].max()) / year)
+        before = _looked_up(actual, early, series, periods, periods[~early] - year * years)
+        guesses["the same period of the last year known"] = before
+    usable = {
+        name: np.where(np.isnan(guess), actual[latest].mean(), guess)
+        for name, guess in guesses.items()
+        if np.isfinite(guess).mean() >= _LEAST_FOUND
+    }
+    return _scored(actual[~early], _predicted_from(fit, early), usable, split)
+
+
+def _periods(days: Floats) -> tuple[Floats, int]:
+    """Months where the dates are that far apart, or else days; and how many make a year."""
+    if np.median(np.diff(np.unique(days))) < 28:
+        return np.floor(days), 364  # whole weeks
+    months = np.floor(days).astype("datetime64[D]").astype("datetime64[M]")
+    return months.astype(np.float64), 12
+
+
+def _looked_up(
+    actual: Floats, early: Mask, series: Indexes, times: Floats, wanted: Floats
+) -> Floats:
+    """For each later row, the mean of its series' early rows at the time wanted; NaN for none."""
+    places = codes_of(np.append(times[early], wanted))
+    keys = codes_of(np.append(series[early], series[~early]) * (places.max() + 1.0) + places)
+    known, sought = np.split(keys, [int(early.sum())])
+    totals, counts = (np.bincount(known, each, keys.max() + 1) for each in (actual[early], None))
+    means: Floats = totals / np.where(counts, counts, np.nan)
+    return means[sought]
+
+
+def _predicted_from(fit: Fit, seen: Mask) -> Floats:
+    """For the other rows. Fitting on some rows of the basis is fitting on those of the design."""
     basis = fit.solution.basis
-    triangle = triangle_of(np.column_stack([basis[early], (fit.y * fit.root_weights)[early]]))
+    triangle = triangle_of(np.column_stack([basis[seen], (fit.y * fit.root_weights)[seen]]))
     left, singular, axes = np.linalg.svd(triangle[:-1, :-1])
     known = singular > 1e-9
-    later = basis[~early] @ axes.T
-    centre = later[:, known] @ (left.T[known] @ triangle[:-1, -1] / singular[known])
-    centre[np.abs(later[:, ~known]).sum(axis=1) > 1e-7] = np.nan
-    latest = date.values == date.values[early].max()
-    guesses = {
-        "the earlier average": np.full(len(centre), actual[early].mean()),
-        "the last known value": np.full(len(centre), actual[latest].mean()),
-    }
-    predicted = fit.problem.link.inverse(centre / fit.root_weights[~early])
-    return _scored(actual[~early], predicted, guesses, split)
+    others = basis[~seen] @ axes.T
+    centre = others[:, known] @ (left.T[known] @ triangle[:-1, -1] / singular[known])
+    centre[np.abs(others[:, ~known]).sum(axis=1) > 1e-7] = np.nan
+    return fit.problem.link.inverse(centre / fit.root_weights[~seen])
 
 
 def _scored(
-    actual: Floats, predicted: Floats, guesses: dict[str, Floats], split: float | None
+    actual: Floats,
+    predicted: Floats,
+    guesses: dict[str, Floats],
+    split: float | None = None,
+    unit: str | None = None,
 ) -> OutOfSample | None:
     tested = np.abs(predicted) < 1e150
     if not tested.any():
@@ -64,4 +146,4 @@ def _scored(
         (root_mean_square((actual - guess)[tested]), name) for name, guess in guesses.items()
     )
     mae = float(np.abs(errors).mean())
-    return OutOfSample(root_mean_square(errors), mae, naive_rmse, naive, len(errors), split)
+    return OutOfSample(root_mean_square(errors), mae, naive_rmse, naive, len(errors), split, unit)

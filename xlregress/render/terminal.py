@@ -26,11 +26,12 @@ def render_terminal(report: Report, hint: Hint, width: int = 100) -> str:
         wrapper = textwrap.TextWrapper(width, bullet, " " * len(bullet), break_on_hyphens=False)
         return wrapper.fill(one_line(text))
 
-    verdict = report.verdict
+    verdicts = [f"{each.heading}. {each.text}" for each in report.verdicts]
+    opening = (verdicts, report.answer) if report.verdicts_first else (report.answer, verdicts)
     blocks = [
         paragraph(report.title),
         "\n".join(paragraph(alert, "! ") for alert in report.alerts),
-        "\n".join(map(paragraph, (*report.answer, f"{verdict.label}. {verdict.text}"))),
+        *("\n".join(map(paragraph, block)) for block in opening),
         paragraph(report.equation) if len(report.equation) <= _LONGEST_EQUATION else "",
         _measures(report),
         *(_table(table, _TABLES[table.key]) for table in _tables(report)),

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from xlregress.analysis import Study
+from xlregress.changes import Changes
 from xlregress.finding import Finding
 from xlregress.report.calculator import Calculator
 from xlregress.report.outline import DRIVERS, Outline
@@ -38,9 +39,8 @@ _Kind = TypeVar("_Kind")
 
 
 def build_report(
-    study: Study, branding: Branding, shareable: bool, outline: Outline = DRIVERS
+    whole: FullSubject, branding: Branding, shareable: bool, outline: Outline = DRIVERS
 ) -> Report:
-    whole = _subject_of(study)
     if not shareable:
         parts = [part for section in outline for part in section.full(whole)]
         return _assembled(whole, parts, branding, shareable)
@@ -56,7 +56,9 @@ def build_report(
     return _assembled(subject, parts, branding, shareable)
 
 
-def _subject_of(study: Study) -> FullSubject:
+def subject_of(
+    study: Study, changes: Changes | None = None, whereabouts: Sequence[str] = ()
+) -> FullSubject:
     views, formula = full_views(study), study.dataset.formula
     return FullSubject(
         views=views,
@@ -69,7 +71,10 @@ def _subject_of(study: Study) -> FullSubject:
         causes=Counter((each.column, each.cause) for each in study.ledger.excluded),
         findings=findings_of(views, study.grouped, study.ledger),
         made=datetime.now().astimezone(),
+        news=changes.sentences if changes else (),
         study=study,
+        changes=changes,
+        whereabouts=whereabouts,
     )
 
 
@@ -84,7 +89,7 @@ def _assembled(
         title=branding.title or _title(subject),
         alerts=tuple(alert.text for alert in every(Alert)),
         answer=tuple(sentence.text for sentence in every(Sentence)),
-        verdict=every(Verdict)[0],
+        verdicts=every(Verdict),
         figures=every(Figure),
         equation=equation.text,
         equation_note=equation.note,

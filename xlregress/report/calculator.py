@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from xlregress.checks.impossible import impossible_note
 from xlregress.formats import Format
 from xlregress.model.pieces import SEASON_NAMES, Operation, Piece
 from xlregress.model.predictor import Predictor
@@ -59,6 +60,7 @@ class Calculator:
     inputs: tuple[Input, ...]
     predictor: Predictor
     confidence: float
+    bounds: tuple[float, float]  # a prediction outside these is flagged as impossible
     note: str  # shown beneath, such as that predictions are medians
 
     @cached_property
@@ -88,6 +90,10 @@ class Calculator:
         if weighting is None:
             return None
         return Operand(self._places[weighting.column], "power", -weighting.power)
+
+    @property
+    def impossible(self) -> str:
+        return impossible_note(self.target, self.bounds)
 
     def case(self, values: Sequence[float | str]) -> Variables:
         pairs = zip(self.inputs, values, strict=True)

@@ -1,188 +1,247 @@
-"""What goes with the target and by how much, for steps that a reader can picture."""
+"""What goes with the target and by how much, and which of that is beyond chance."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from xlregress.checks.rare_level import rare_levels
-from xlregress.formats import DATE, Format, rounded, significant
+from xlregress.model.claims import holm, joint_p, p_values
 from xlregress.model.effects import Estimates, MarginalEffect
-from xlregress.model.pieces import level_counts
-from xlregress.report.view import ModelView, format_of
-from xlregress.variables import Unit, Variable
+from xlregress.model.pieces import SEASON_NAMES, level_counts
+from xlregress.report.steps import CLOCKS, Step, low_and_high, steps_for
+from xlregress.report.view import ModelView
+from xlregress.variables import Floats, Unit
 
-_MOST_SLOPES = 12
-_DAYS_IN = {"year": 365.25, "month": 30.4375, "week": 7.0, "day": 1.0}
-CLOCKS = {*_DAYS_IN, "date", "time", "quarter", "period", "timestamp"}
-
-# From, to, words for a table, words for a sentence.
-Step = tuple[float, float, str, str]
+_FEWEST_ROWS = 3
+_MOST_SIDES = 12
+_MOST_CROSSED_LEVELS = 4
+_IN_FULL = {
+    name[:3]: name
+    for name in (
+        *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
+        *("October", "November", "December"),
+        *("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
+    )
+}
 
 
 @dataclass(frozen=True)
-class Driver:
-    """The effect is in the target's units, or as its link tells it."""
+class Effect:
+    """A line of the table of drivers, in the target's units or as its link tells it."""
 
-    predictor: str
+    predictor: str  # as a reader knows it
     change: str  # for a table: "+1,000", "Staff vs Manager"
-    subject: str  # for a sentence: "each extra 1,000 of salary"
-    effect: float
-    lower: float
-    upper: float
-    averaged: bool  # over the other predictors in an interaction
-    level_rows: int = 0  # how many rows have the level; 0 for a number
+    subject: str  # for a sentence: "a rise of 1,000 in salary", 'where job is "A" rather than "B"'
+    step: Step | None = None  # None for a level
+    level: str | None = None
+    against: str | None = None
+    side: str = ""  # in an interaction, the value of the other predictor: "Retail"
+    where: str = ""  # the same for a sentence: 'where channel is "Retail"'
+    averaged: bool = False  # over the other predictors in an interaction
+    level_rows: int = 1
+    is_thin: bool = False  # its level is rare and has too few rows to claim anything of
+    size: float = math.nan
+    lower: float = math.nan
+    upper: float = math.nan
+    claimed: bool = False  # the report states its direction
 
     @property
     def label(self) -> str:
         return f"{self.predictor}: {self.change}"
 
     @property
-    def is_clear(self) -> bool:
-        return self.lower > 0 or self.upper < 0
-
-    @property
     def weight(self) -> float:
         """Ranks one predictor's effects, so that a level with a row or two does not lead."""
-        return abs(self.effect) * math.sqrt(self.level_rows or 1)
+        return abs(self.size) * math.sqrt(self.level_rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Driver:
+    """One predictor, with all its effects."""
+
+    name: str  # as in the model
+    column: str
+    effects: list[Effect]
+    share: float  # of the variation
+    p: float  # that all its effects are 0
+    p_of_effects: Floats
+    is_real: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.effects[0].predictor
+
+    @property
+    def known(self) -> list[Effect]:
+        return [each for each in self.effects if math.isfinite(each.size)]
+
+
+_Lines = Iterator[tuple[list[Effect], Estimates]]
 
 
 def effect_unit(view: ModelView) -> Unit:
     return view.link.effect_unit(view.unit)
 
 
-def steps_of(views: Sequence[ModelView]) -> dict[str, list[Step]]:
+def label_of(marginal: MarginalEffect) -> str:
+    season, column = _season(marginal), marginal.variable.name
+    if season is None:
+        return column
+    label = "Day of the week" if season == "weekday" else "Time of year"
+    return label if column.casefold() in CLOCKS else f"{label} of {column}"
+
+
+def drivers_of(views: Sequence[ModelView]) -> list[list[Driver]]:
+    """For each view, the most important first.
+
+    A predictor is real if it passes Holm's test among all those of all the views. Only then is any
+    of its effects claimed, by the same test among them.
+    """
+    steps = _steps_of(views)
+    found = [
+        [driver for each in view.effects if (driver := _driver(view, each, steps))]
+        for view in views
+    ]
+    alpha = 1 - views[0].problem.confidence
+    real = iter(holm(np.array([driver.p for own in found for driver in own]), alpha).tolist())
+    return [[_real(each, alpha) if next(real) else each for each in own] for own in found]
+
+
+def _real(driver: Driver, alpha: float) -> Driver:
+    claims = zip(driver.effects, holm(driver.p_of_effects, alpha).tolist(), strict=True)
+    return replace(driver, effects=[replace(e, claimed=claim) for e, claim in claims], is_real=True)
+
+
+def _steps_of(views: Sequence[ModelView]) -> dict[str, list[Step]]:
     """For each numeric predictor, from all the views' rows, so that groups can be compared."""
     numeric = {each.name: each for view in views for each in view.effects if not each.levels}
     steps = {}
     for name, marginal in numeric.items():
         values = np.concatenate([view.problem.variables[name].values for view in views])
-        steps[name] = _steps(marginal, replace(marginal.variable, values=values))
+        may_turn = len(views) == 1 and not marginal.interacts
+        steps[name] = steps_for(marginal, replace(marginal.variable, values=values), may_turn)
     return steps
 
 
-def drivers_of(view: ModelView, steps: dict[str, list[Step]]) -> list[list[Driver]]:
-    """A list for each predictor, the strongest predictor first."""
-    found = (
-        _level_drivers(view, marginal)
-        if marginal.levels
-        else list(_number_drivers(view, marginal, steps[marginal.name]))
-        for marginal in view.effects
+def _driver(
+    view: ModelView, marginal: MarginalEffect, steps: dict[str, list[Step]]
+) -> Driver | None:
+    lines = [
+        ([_on_side(each, side, where) for each in effects], estimates)
+        for side, where, within in _sides(view, marginal)
+        for effects, estimates in (
+            _levels(view, within) if marginal.levels else _numbers(within, steps[marginal.name])
+        )
+    ]
+    if not lines:
+        return None
+    values, lower, upper, roots = (
+        np.concatenate([getattr(estimates, part) for _, estimates in lines])
+        for part in ("value", "lower", "upper", "roots")
     )
-    return [drivers for drivers in found if drivers]
+    sizes = view.link.effect(np.column_stack([values, lower, upper])).tolist()
+    effects = [
+        replace(
+            each, size=size, lower=low, upper=high, averaged=marginal.interacts and not each.side
+        )
+        for each, (size, low, high) in zip((e for own, _ in lines for e in own), sizes, strict=True)
+    ]
+    df = marginal.predictor.df
+    values = np.where([each.is_thin for each in effects], np.nan, values)
+    return Driver(
+        marginal.name,
+        marginal.variable.name,
+        effects,
+        view.share_of(marginal),
+        joint_p(values, roots, df),
+        p_values(values, roots, df),
+    )
 
 
-def _drivers(
-    view: ModelView,
-    marginal: MarginalEffect,
-    words: list[tuple[str, str]],
-    estimates: Estimates,
-    averaged: bool,
-) -> list[Driver]:
-    numbers = view.link.effect(np.column_stack([estimates.value, estimates.lower, estimates.upper]))
+def _on_side(effect: Effect, side: str, where: str) -> Effect:
+    return (
+        replace(effect, change=f"{effect.change}, for {side}", side=side, where=where)
+        if side
+        else effect
+    )
+
+
+def _sides(view: ModelView, marginal: MarginalEffect) -> list[tuple[str, str, MarginalEffect]]:
+    """Where it interacts with one other predictor, its effect at each level or end of that one."""
+    whole = [("", "", marginal)]
+    crossed = [term for term in marginal.terms if len(term) > 1]
+    names = {factor.column for term in crossed for factor in term} - {marginal.variable.name}
+    other = next((each for each in view.effects if {each.name} == names), None)
+    if other is None or len(other.levels) > _MOST_SIDES:
+        return whole
+    # A slope for each level is the usual reading. Other crossings are split only where they
+    # matter, and by one of their two predictors.
+    if marginal.levels or not other.levels:
+        is_first = crossed[0][0].column == marginal.variable.name
+        is_small = 0 < len(other.levels) <= _MOST_CROSSED_LEVELS or not marginal.levels
+        if not (is_first and is_small and any(map(view.is_significant, crossed))):
+            return whole
+    if other.levels:
+        return [
+            (level, f'where {other.name} is "{level}"', marginal.within(other.variable, level))
+            for level in other.levels
+        ]
     return [
-        Driver(marginal.name, change, subject, effect, lower, upper, averaged)
-        for (change, subject), (effect, lower, upper) in zip(words, numbers.tolist(), strict=True)
+        (
+            f"{other.name} {text}",
+            f"where {other.name} is {text}",
+            marginal.within(other.variable, value),
+        )
+        for text, value in low_and_high(other.variable).items()
     ]
 
 
-def _level_drivers(view: ModelView, marginal: MarginalEffect) -> list[Driver]:
-    if len(marginal.levels) < 2:
-        return []
-    levels, rows = marginal.levels, level_counts(marginal.variable)
-    base = levels[0]
+def _numbers(marginal: MarginalEffect, steps: list[Step]) -> _Lines:
+    for step in steps:
+        effect = Effect(marginal.name, step.change, step.subject, step)
+        yield [effect], marginal.change(step.start, [step.end])
+
+
+def _levels(view: ModelView, marginal: MarginalEffect) -> _Lines:
+    rows, base = level_counts(marginal.variable), marginal.levels[0]
     # Against a level with a row or two, every difference is mostly that level's noise.
     is_chosen = view.group is not None or marginal.variable.name in view.problem.reference
     if not is_chosen and base in rare_levels(marginal.variable):
-        base = max(levels, key=lambda level: rows.get(level, 0))
-    others = [level for level in levels if level != base]
-    season = next(iter(marginal.own.values()))[0].operation
-    name, quote = (marginal.name, '"') if season == "level" else (f"the {season}", "")
-    words = [
-        (f"{level} vs {base}", f"{name} is {quote}{level}{quote} rather than {quote}{base}{quote}")
-        for level in others
-    ]
-    drivers = _drivers(view, marginal, words, marginal.change(base, others), marginal.interacts)
-    return [
-        replace(d, level_rows=rows.get(level, 1)) for d, level in zip(drivers, others, strict=True)
-    ]
+        base = max(marginal.levels, key=lambda level: rows.get(level, 0))
+    others, season, label = (
+        [each for each in marginal.levels if each != base],
+        _season(marginal),
+        label_of(marginal),
+    )
+    thin = {
+        level for level, count in rare_levels(marginal.variable).items() if count < _FEWEST_ROWS
+    }
+    effects = []
+    for level in others:
+        one, other = level, base
+        subject = f'where {label} is "{level}" rather than "{base}"'
+        if season:
+            one, other = (_IN_FULL.get(each, each) for each in (level, base))
+            word = "on" if season == "weekday" else "in"
+            subject = f"{word} {one} than {word} {other}"
+        effects.append(
+            Effect(
+                label,
+                f"{one} vs {other}",
+                subject,
+                None,
+                level,
+                base,
+                level_rows=rows.get(level, 1),
+                is_thin=bool(thin & {level, base}),
+            )
+        )
+    if effects:
+        yield effects, marginal.change(base, others)
 
 
-def _only_category_beside(view: ModelView, marginal: MarginalEffect) -> MarginalEffect | None:
-    """Where a number interacts with one small category, each level gets a slope of its own."""
-    names = {factor.column for term in marginal.terms for factor in term} - {marginal.name}
-    partners = (f for f in view.effects if {f.name} == names and 0 < len(f.levels) <= _MOST_SLOPES)
-    return next(partners, None)
-
-
-def _number_drivers(
-    view: ModelView, marginal: MarginalEffect, steps: list[Step]
-) -> Iterator[Driver]:
-    partner = _only_category_beside(view, marginal)
-    for start, end, change, subject in steps:
-        if partner:
-            for level in partner.levels:
-                words = (f"{change}, for {level}", f'{subject}, where {partner.name} is "{level}",')
-                estimates = marginal.within(partner.variable, level).change(start, [end])
-                yield from _drivers(view, marginal, [words], estimates, averaged=False)
-        else:
-            estimates = marginal.change(start, [end])
-            yield from _drivers(view, marginal, [(change, subject)], estimates, marginal.interacts)
-
-
-def _steps(marginal: MarginalEffect, variable: Variable) -> list[Step]:
-    """A curve has no one slope, so it gets two steps."""
-    shapes = {tuple((p.operation, p.power) for p in pieces) for pieces in marginal.own.values()}
-    name = variable.name
-    if shapes == {(("log", 1),)}:
-        return [(1.0, 1.1, "+10%", f"10% more {name}")]
-    if shapes != {(("power", 1),)}:
-        marks, show = _landmarks(variable)
-        return [
-            (a, b, f"{show(a)} to {show(b)}", f"a move in {name} from {show(a)} to {show(b)}")
-            for a, b in pairwise(marks)
-        ]
-    if variable.kind == "date":
-        span = np.ptp(variable.values)
-        period = next((each for each, days in _DAYS_IN.items() if span >= 3 * days), "day")
-        # A later date of hiring means less time served, so such a column must be named.
-        is_clock = name.casefold() in CLOCKS
-        subject = f"each passing {period}" if is_clock else f"{name} being a {period} later"
-        return [(0.0, _DAYS_IN[period], f"+1 {period}", subject)]
-    if name.casefold() == "year":
-        return [(0.0, 1.0, "+1", "each passing year")]
-    step = _round_step(variable)
-    text = difference_text(step, variable.unit, 1)
-    subject = f"each extra unit of {name}" if text == "1" else f"each extra {text} of {name}"
-    return [(0.0, step, f"+{text}", subject)]
-
-
-def _round_step(variable: Variable) -> float:
-    """The power of ten nearest below the spread, and whole where the values are."""
-    spread = float(variable.values.std()) or 1.0
-    step = 10.0 ** math.floor(math.log10(1.5 * spread))
-    return max(step, 1.0) if (variable.values == variable.values.round()).all() else step
-
-
-def _landmarks(variable: Variable) -> tuple[list[float], Format]:
-    """Round values near the low, middle and high parts of the data."""
-    exact = np.quantile(variable.values, [0.1, 0.5, 0.9])
-    step = 1.0 if variable.kind == "date" else _round_step(variable)
-    marks = np.round(exact / step) * step
-    if marks[0] <= 0 < exact[0]:  # logs and roots need a positive start
-        step = 10.0 ** math.floor(math.log10(exact[0]))
-        marks[0] = round(exact[0] / step) * step
-    if variable.kind == "date":
-        return sorted(set(marks.tolist())), DATE
-    show = significant(step, 1, variable.unit)
-    show = replace(show, style="plain") if format_of(variable).style == "plain" else show
-    return sorted(set(marks.tolist())), show
-
-
-def difference_text(size: float, unit: Unit, digits: int = 3) -> str:
-    if not unit.percent:
-        return rounded(size, digits, unit)
-    points = rounded(size * 100, digits)
-    return f"{points} percentage point{'' if points == '1' else 's'}"
+def _season(marginal: MarginalEffect) -> str | None:
+    operation = next(iter(marginal.own.values()))[0].operation
+    return operation if operation in SEASON_NAMES else None

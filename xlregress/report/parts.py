@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from xlregress.finding import Finding
+from xlregress.finding import Finding, Use
 from xlregress.formats import TEXT, Format
 from xlregress.report.calculator import Calculator
 from xlregress.spec import Branding
@@ -26,6 +26,8 @@ SectionKey = Literal[
     "rows",  # tables "row_predictions" and "row_residuals": a line for every row of data
 ]
 Value = str | float | None
+Level = Literal["sound", "caution", "weak"]
+LEVELS: tuple[Level, ...] = ("sound", "caution", "weak")
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,12 +123,17 @@ class Figure:
 
 @dataclass(frozen=True)
 class Verdict:
-    level: Literal["sound", "caution", "weak"]
+    use: Use  # what it judges
+    level: Level
     text: str  # the reason, to follow the label
 
     @property
     def label(self) -> str:
         return {"sound": "Sound", "caution": "Use with care", "weak": "Not reliable"}[self.level]
+
+    @property
+    def heading(self) -> str:
+        return f"{self.use.capitalize()}: {self.label}"
 
 
 @dataclass(frozen=True)
@@ -185,7 +192,7 @@ class Report:
     title: str
     alerts: tuple[str, ...]  # shown above all else: rows lost, hidden rows, what was withheld
     answer: tuple[str, ...]  # sentences
-    verdict: Verdict
+    verdicts: tuple[Verdict, ...]  # on the effects, then on the predictions
     figures: tuple[Figure, ...]
     equation: str  # one line, perhaps very long; empty where there are groups
     equation_note: str
@@ -199,6 +206,16 @@ class Report:
     made: datetime
     branding: Branding
     shareable: bool  # holds nothing of any single row
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worse of the two."""
+        return max(self.verdicts, key=lambda each: LEVELS.index(each.level))
+
+    @property
+    def verdicts_first(self) -> bool:
+        """A verdict that undoes a claim must be read before it."""
+        return self.verdict.level != "sound"
 
     def tables_in(self, section: SectionKey) -> list[Table]:
         return [table for table in self.tables if table.section == section]

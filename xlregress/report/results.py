@@ -10,13 +10,20 @@ from xlregress.finding import Severity
 from xlregress.model.comparison import ComparedModel
 from xlregress.model.inference import FitStatistics
 from xlregress.model.inverse import Inverse
+from xlregress.model.ranges.allowance import Allowed
 from xlregress.model.solvers.gradient_descent import Descent
 from xlregress.model.validation import OutOfSample
 from xlregress.remedy import Remedy, remedies_in, worded
+from xlregress.report.drivers import Driver, Effect
+from xlregress.report.sections.answer import answer_of
 from xlregress.report.sections.equation import equation_text
 from xlregress.report.sections.statistics import alias_text
+from xlregress.report.sections.verdict import verdicts_of
+from xlregress.report.subject import FullSubject
 from xlregress.report.view import FullView
 from xlregress.terms import term_name
+
+_VERDICTS = {"sound": "sound", "caution": "care", "weak": "unreliable"}
 
 
 class Coefficient(Struct, frozen=True):
@@ -45,9 +52,30 @@ class Prediction(Struct, frozen=True):
     predicted: float
     lower: float
     upper: float
+    mean: float
     mean_lower: float
     mean_upper: float
     reason: str | None  # why there is none
+
+
+class EffectLine(Struct, frozen=True):
+    predictor: str
+    step: float | None  # None for a level, and for a log, whose step is 10%
+    level: str | None
+    against: str | None
+    estimate: float
+    lower: float
+    upper: float
+    claimed: bool
+    change: str  # as the table of drivers has it
+    start: float | None  # on a curve, where the step begins
+    side: str | None  # in an interaction, the value of the other predictor
+
+
+class Verdicts(Struct, frozen=True):
+    effects: str
+    predictions: str
+    reasons: dict[str, str]
 
 
 class ExcludedRow(Struct, frozen=True):
@@ -78,6 +106,10 @@ class Model(Struct, frozen=True):
     family: str
     group: str | None
     n: int
+    answer: list[str]
+    verdict: Verdicts
+    effects: list[EffectLine]
+    allowed_for: Allowed
     equation: str
     terms: list[Coefficient]
     fit: FitStatistics
@@ -93,7 +125,13 @@ class Model(Struct, frozen=True):
     findings: list[Remark]
 
 
-def model_of(study: Study, view: FullView) -> Model:
+def models_of(subject: FullSubject) -> list[Model]:
+    pairs = zip(subject.views, subject.drivers, strict=True)
+    return [_model(subject.study, view, drivers) for view, drivers in pairs]
+
+
+def _model(study: Study, view: FullView, drivers: list[Driver]) -> Model:
+    verdicts = verdicts_of(view, drivers, study.ledger)
     analysis, fit, descent = view.analysis, view.fit, view.analysis.descent
     excluded = study.excluded_by_group.get(analysis.group, [])
     return Model(
@@ -101,6 +139,14 @@ def model_of(study: Study, view: FullView) -> Model:
         family=analysis.family.name,
         group=analysis.group,
         n=fit.n,
+        answer=answer_of(view, drivers),
+        verdict=Verdicts(
+            _VERDICTS[verdicts[0].level],
+            _VERDICTS[verdicts[1].level],
+            {each.use: each.text for each in verdicts},
+        ),
+        effects=[_effect(driver, each) for driver in drivers for each in driver.effects],
+        allowed_for=view.allowed,
         equation=equation_text(view),
         terms=_coefficients(analysis),
         fit=analysis.statistics,
@@ -133,6 +179,23 @@ def model_of(study: Study, view: FullView) -> Model:
             )
             for each in (*analysis.card.findings, *study.ledger.findings)
         ],
+    )
+
+
+def _effect(driver: Driver, effect: Effect) -> EffectLine:
+    step = effect.step
+    return EffectLine(
+        predictor=driver.name,
+        step=step.end - step.start if step and step.shape != "log" else None,
+        level=effect.level,
+        against=effect.against,
+        estimate=effect.size,
+        lower=effect.lower,
+        upper=effect.upper,
+        claimed=effect.claimed,
+        change=effect.change,
+        start=step.start if step and step.shape == "curve" else None,
+        side=effect.side or None,
     )
 
 
@@ -187,7 +250,14 @@ def _coefficients(analysis: Analysis) -> list[Coefficient]:
 
 def _predictions(analysis: Analysis) -> list[Prediction]:
     rows, found = analysis.new.rows, analysis.new.predictions
-    numbers = (found.predicted, found.lower, found.upper, found.mean_lower, found.mean_upper)
+    numbers = (
+        found.predicted,
+        found.lower,
+        found.upper,
+        found.mean,
+        found.mean_lower,
+        found.mean_upper,
+    )
     reasons = map(found.reasons.get, range(len(rows)))
     return list(map(Prediction, rows, *(each.tolist() for each in numbers), reasons))
 

@@ -7,10 +7,11 @@ from datetime import datetime
 from functools import cached_property
 
 from xlregress.analysis import Study
+from xlregress.changes import Changes
 from xlregress.data.dataset import Ledger, Origin
 from xlregress.finding import Finding
 from xlregress.formula import Formula
-from xlregress.report.drivers import Driver, drivers_of, steps_of
+from xlregress.report.drivers import Driver, drivers_of
 from xlregress.report.parts import Part
 from xlregress.report.view import FullView, ModelView
 
@@ -29,19 +30,21 @@ class Subject:
     causes: Counter[tuple[str, str]]  # the rows left out, by column and cause
     findings: Sequence[Finding]  # warnings first
     made: datetime
+    news: Sequence[str] = ()  # sentences on what changed since the last run
     withheld: Sequence[str] = ()  # sentences on what a shared report leaves out
 
     @cached_property
-    def drivers(self) -> list[list[list[Driver]]]:
-        """For each view, a list for each predictor."""
-        steps = steps_of(self.views)
-        return [drivers_of(view, steps) for view in self.views]
+    def drivers(self) -> list[list[Driver]]:
+        """For each view, the most important first."""
+        return drivers_of(self.views)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FullSubject(Subject):
     views: Sequence[FullView]
     study: Study
+    changes: Changes | None = None
+    whereabouts: Sequence[str] = ()  # of a refresh: where the data was taken from, if that is news
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One model as the sections of a report see it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from xlregress.analysis import Analysis, Study
 from xlregress.checks.card import Card, NewCases
 from xlregress.data.dataset import Dataset
 from xlregress.formats import DATE, TEXT, Format, as_typed, significant
+from xlregress.model.claims import joint_p
 from xlregress.model.effects import MarginalEffect, marginal_effects
 from xlregress.model.family import Family
 from xlregress.model.fit import Fit
@@ -17,6 +19,7 @@ from xlregress.model.inverse import Inverse
 from xlregress.model.link import Link
 from xlregress.model.predictor import Predictor
 from xlregress.model.problem import Problem
+from xlregress.model.ranges.allowance import Allowed
 from xlregress.model.validation import OutOfSample
 from xlregress.terms import Term
 from xlregress.variables import Floats, Indexes, Unit, Variable
@@ -29,7 +32,10 @@ class ModelView:
     group: str | None
     family: Family
     problem: Problem
-    predictor: Predictor
+    predictor: Predictor  # the equation, with the ranges of its predictions
+    for_effects: Predictor
+    allowed: Allowed
+    bounds: tuple[float, float]  # that the target cannot pass
     column_means: Floats
     errors: str  # how the standard errors were made; empty for classical ones
     converged: bool
@@ -37,8 +43,7 @@ class ModelView:
     digits: int  # to write the equation with
     measures: Mapping[str, float]  # by the key of the family's Measure; some may be absent
     tested: OutOfSample | None
-    importance: Mapping[Term, float]  # larger for a term that matters more
-    significant: Mapping[Term, bool]  # for each term that can be tested
+    importance: Mapping[Term, float]  # its share of the variation
     rivals: Sequence[
         tuple[str, float]
     ]  # each model compared and its miss on unseen rows, best first
@@ -77,8 +82,20 @@ class ModelView:
     @cached_property
     def effects(self) -> list[MarginalEffect]:
         """The most important first."""
-        found = marginal_effects(self.predictor, self.problem.variables, self.column_means)
-        return sorted(found, key=lambda each: -np.nansum([self.importance[t] for t in each.terms]))
+        found = marginal_effects(self.for_effects, self.problem.variables, self.column_means)
+        return sorted(found, key=lambda each: -self.share_of(each))
+
+    def share_of(self, marginal: MarginalEffect) -> float:
+        """An interaction's share is split among its predictors."""
+        return float(np.nansum([self.importance[term] / len(term) for term in marginal.terms]))
+
+    def is_significant(self, term: Term) -> bool | None:
+        """By its own coefficients; None where they cannot be tested."""
+        model = self.for_effects
+        columns = enumerate(model.design.columns)
+        at = [index for index, each in columns if each.term == term and index not in model.aliased]
+        p = joint_p(model.coefficients[at], model.root[at], model.df)
+        return None if math.isnan(p) else p < 1 - self.problem.confidence
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -115,13 +132,16 @@ def full_views(study: Study) -> list[FullView]:
 
 
 def _full_view(analysis: Analysis, dataset: Dataset, amount: Format) -> FullView:
-    fit, alpha = analysis.fit, 1 - analysis.fit.problem.confidence
+    fit = analysis.fit
     rivals = ((c.name, c.out_of_sample.rmse) for c in analysis.candidates if c.out_of_sample)
     return FullView(
         group=analysis.group,
         family=analysis.family,
         problem=fit.problem,
-        predictor=fit.predictor,
+        predictor=analysis.predictor,
+        for_effects=analysis.allowance.effects,
+        allowed=analysis.allowance.allowed,
+        bounds=fit.problem.bounds,
         column_means=fit.column_means,
         errors=fit.covariance.method,
         converged=fit.converged,
@@ -130,7 +150,6 @@ def _full_view(analysis: Analysis, dataset: Dataset, amount: Format) -> FullView
         measures={each.key: each.of(analysis.statistics) for each in analysis.family.measures},
         tested=analysis.out_of_sample,
         importance=analysis.shares,
-        significant={t: test.p < alpha for t, test in analysis.term_tests.items() if test.p >= 0},
         rivals=sorted(rivals, key=lambda each: each[1]),
         new=analysis.new,
         inverses=analysis.inverses,

@@ -12,7 +12,6 @@ from xlregress.render.svg import render_svg
 from xlregress.render.templates import render
 from xlregress.report.parts import Column, Report, Table
 from xlregress.report.sections.equation import equation_text
-from xlregress.report.view import full_views
 from xlregress.wording import counted
 
 _MOST_EQUATIONS = 12
@@ -61,7 +60,7 @@ def failed_preview(message: Message, adviser: Adviser) -> Preview:
 def _equations(result: Result, report: Report) -> list[tuple[str | None, str]]:
     if not result.study.grouped:
         return [(None, report.equation)]
-    views = full_views(result.study)[:_MOST_EQUATIONS]
+    views = result.subject.views[:_MOST_EQUATIONS]
     return [(view.analysis.group, equation_text(view)) for view in views]
 
 

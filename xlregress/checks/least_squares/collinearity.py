@@ -53,6 +53,8 @@ def check_collinearity(evidence: Evidence) -> Finding | None:
         "hard to tell apart.",
         detail + "Predictions are not harmed.",
         ("To read the effects, ", Remedy("leave one of them out of the predictors", "x"), "."),
+        # The ranges are wide to match, but cannot show that the predictors matter together.
+        bears_on=("effects",) if len(blurred) == len(high) else (),
     )
 
 

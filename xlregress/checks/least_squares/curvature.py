@@ -1,19 +1,22 @@
 """A bend that the model does not follow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlregress.checks.evidence import Evidence
-from xlregress.checks.least_squares.residuals import Residuals, lag_correlation
+from xlregress.checks.least_squares.residuals import Residuals
 from xlregress.checks.phrases import added_term
+from xlregress.errors import DataError
 from xlregress.finding import Finding
 from xlregress.limits import MOST_DEGREE
 from xlregress.model.distributions import f_tail
+from xlregress.model.ranges.serial import TimeOrder
+from xlregress.model.ranges.units import unit_sums
 from xlregress.model.solvers.least_squares import row_blocks
 from xlregress.remedy import Message
-from xlregress.terms import Factor, Term
+from xlregress.terms import Factor, Term, distinct
 from xlregress.variables import Floats, Indexes
 from xlregress.wording import share_text
 
@@ -50,6 +53,8 @@ def check_curvature(evidence: Evidence, residuals: Residuals) -> tuple[Finding |
     share = 1 - best.straightened.sse / residuals.sse
     wiggle = best.factor is not None and best.factor.degree > HIGHEST_USEFUL_DEGREE
     target = evidence.target
+    if best.factor and _is_time(evidence, best.factor.column):
+        return _unsteady_trend(evidence, best, share), best.straightened
     finding = Finding(
         "curvature",
         "warning" if share >= WARNING_SHARE and not wiggle else "note",
@@ -62,6 +67,29 @@ def check_curvature(evidence: Evidence, residuals: Residuals) -> tuple[Finding |
         _remedy(evidence, best),
     )
     return finding, best.straightened
+
+
+def _is_time(evidence: Evidence, name: str) -> bool:
+    problem = evidence.fit.problem
+    return problem.variables[name].kind == "date" or bool(
+        problem.context.time and problem.context.time.name == name
+    )
+
+
+def _unsteady_trend(evidence: Evidence, bend: _Bend, share: float) -> Finding:
+    """A curve in time is never advised: past the data it runs off the way it was bending."""
+    assert bend.factor
+    advice: Message = "To look ahead, fit the recent periods alone."
+    if evidence.log_beats(bend.straightened.sse):
+        advice = ("Fit percentage growth with ", evidence.log_remedy, ".")
+    return Finding(
+        "curvature",
+        "warning" if share >= WARNING_SHARE else "note",
+        f'The trend of "{evidence.target}" over "{bend.factor.column}" has not been steady.',
+        "The model gives its average, so predictions run too high in some stretches and too low "
+        f"in others. That is {share_text(share)} of the squared error.",
+        advice,
+    )
 
 
 def _degrees(evidence: Evidence) -> Indexes:
@@ -145,8 +173,12 @@ def _is_real(
     if after.sse < 1e-12 * before.sse:
         return True
     f = gain @ gain / width / (after.sse / after.df)
-    if dated:
-        drift = max(lag_correlation(after.values[evidence.fit.problem.time_order()]), 0)
+    ordering = evidence.allowance.ordering
+    if ordering or dated:
+        ordering = ordering or TimeOrder(
+            evidence.fit.problem.time_order(), np.ones(len(added), bool), None
+        )
+        drift = max(ordering.correlation(after.values), 0)
         f *= (1 - drift) / (1 + drift)
     if f_tail(f, width, after.df) > ALPHA / len(evidence.axes):
         return False
@@ -156,6 +188,8 @@ def _is_real(
     if f_tail(float(f_without), width, after.df - 1) > ALPHA_WITHOUT_ONE_ROW:
         return False
     scores = added * np.nan_to_num(after.values / after.one_minus_leverage)[:, None]
+    for units in evidence.allowance.units[:1]:
+        scores = unit_sums(scores, units.codes)
     robust_f = gain @ np.linalg.pinv(scores.T @ scores) @ gain / width
     return f_tail(robust_f, width, after.df) < ROBUST_ALPHA
 
@@ -166,10 +200,23 @@ def _remedy(evidence: Evidence, bend: _Bend) -> Message:
     if not bend.factor:
         if log_helps:
             return (*use_log, ".")
-        return ("Try an interaction: add ", added_term(_strongest_pair(evidence)), ".")
+        pair = _strongest_pair(evidence)
+        return ("Add the interaction ", added_term(pair), ".") if _helps(evidence, pair) else ""
+    if not bend.straightened.press < Residuals.of(evidence.fit).press:
+        return (*use_log, ".") if log_helps else ""
     old = _superseded(evidence, bend.factor, bend)
     verb, new = "use " if old else "add ", added_term((bend.factor,), old)
     return (*use_log, ", or ", verb, new, ".") if log_helps else (verb.capitalize(), new, ".")
+
+
+def _helps(evidence: Evidence, term: Term) -> bool:
+    """Whether the model would predict each row from the others better with this term."""
+    problem = evidence.fit.problem
+    try:
+        wider = evidence.family.fit(replace(problem, terms=distinct((*problem.terms, term))))
+    except DataError:
+        return False
+    return Residuals.of(wider).press < (1 - LEAST_SHARE) * Residuals.of(evidence.fit).press
 
 
 def _superseded(evidence: Evidence, new: Factor, bend: _Bend) -> Factor | None:

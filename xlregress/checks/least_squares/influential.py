@@ -5,7 +5,7 @@ import numpy as np
 from xlregress.checks.evidence import Evidence
 from xlregress.checks.least_squares.residuals import Residuals
 from xlregress.checks.least_squares.sensitivity import without_rows
-from xlregress.checks.phrases import FIT_WITHOUT_A_ROW, row_list, sentence
+from xlregress.checks.phrases import refit_without, sentence
 from xlregress.checks.rare_level import in_rare_level
 from xlregress.finding import Finding, Severity
 from xlregress.model.distributions import t_two_sided
@@ -66,11 +66,11 @@ def _finding(evidence: Evidence, positions: Indexes, at_worst: Severity) -> Find
         f"The result rests heavily on {subject}."
         if verdict.changes
         else sentence(f"{subject} {'has' if one else 'have'} an unusually strong pull on the fit"),
-        sentence(f"{unusual} in {row_list(rows)}") + f" {verdict.text}",
+        sentence(f"{unusual} in {evidence.named(positions)}") + f" {verdict.text}",
         sentences(
-            f"Check {'that row' if one else 'those rows'}, and add more like "
-            f"{'it' if one else 'them'} if you can.",
-            FIT_WITHOUT_A_ROW,
+            f"Check whether {'that row is' if one else 'those rows are'} mistaken or out of place.",
+            refit_without(rows),
+            f"If not, add more like {'it' if one else 'them'} if you can.",
         ),
         rows,
     )

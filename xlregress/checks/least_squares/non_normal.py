@@ -5,9 +5,7 @@ import math
 import numpy as np
 
 from xlregress.checks.evidence import Evidence, unit_length
-from xlregress.checks.phrases import robust_errors
-from xlregress.finding import Finding
-from xlregress.remedy import sentences
+from xlregress.finding import USES, Finding
 from xlregress.variables import Floats
 
 LEAST_SKEW = 0.8
@@ -21,18 +19,20 @@ AMPLE_DF = 100
 LEAST_DF = 15
 
 
-def check_shape(evidence: Evidence, errors: Floats) -> Finding | None:
-    """`errors` are standardized, with outliers winsorized and any unequal spread evened out."""
+def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | None:
+    """Both are standardized, with any unequal spread evened out; `errors` are winsorized too."""
     fit = evidence.fit
     errors = errors[fit.leverage < 1]
     skew, kurtosis = _moments(errors)
     n = len(errors)
     lopsided = abs(skew) > max(LEAST_SKEW, SKEW_BEYOND_CHANCE * math.sqrt(6 / (n + 6)))
+    # Where the outliers lie on the other side, the large misses are theirs.
+    lopsided = lopsided and skew * _moments(whole)[0] > 0
     heavy = kurtosis > max(LEAST_EXCESS_KURTOSIS, KURTOSIS_BEYOND_CHANCE * math.sqrt(24 / n))
     if fit.df_residual < LEAST_DF or not (lopsided or heavy):
         return None
     ample = fit.df_residual >= AMPLE_DF
-    headline, misses = _lopsided(evidence, skew) if lopsided else _heavy(evidence)
+    headline, misses = _lopsided(evidence, skew, whole) if lopsided else _heavy(evidence)
     logged = evidence.fit.logged_residuals
     log_helps = (
         logged is not None
@@ -52,12 +52,13 @@ def check_shape(evidence: Evidence, errors: Floats) -> Finding | None:
         ("Fit percentage changes with ", evidence.log_remedy, ".")
         if log_helps
         else "Look for a missing predictor that sets the large misses apart.",
+        bears_on=("predictions",) if ample else USES,
     )
 
 
-def _lopsided(evidence: Evidence, skew: float) -> tuple[str, str]:
+def _lopsided(evidence: Evidence, skew: float, errors: Floats) -> tuple[str, str]:
     fit, side = evidence.fit, "above" if skew > 0 else "below"
-    above, below = (np.mean(way * fit.standardized > fit.covariance.multiplier) for way in (1, -1))
+    above, below = (np.mean(way * errors > fit.covariance.multiplier) for way in (1, -1))
     return (
         f"The errors are lopsided: the large misses are mostly {side} the prediction.",
         f"{above:.1%} of rows lie above theirs and {below:.1%} below, against "
@@ -84,12 +85,8 @@ def two_valued(evidence: Evidence) -> Finding | None:
         f'"{evidence.target}" takes only two values, so the errors cannot follow a bell curve.',
         "Read a prediction as a rough chance of the higher value, and ignore its prediction "
         "interval.",
-        sentences(
-            ""
-            if evidence.fit.covariance.method
-            else ("Use ", robust_errors("hc3"), " for the p-values."),
-            "Logistic regression, which xlregress does not offer, suits such a target better.",
-        ),
+        "Logistic regression, which xlregress does not offer, suits such a target better.",
+        bears_on=("predictions",),
     )
 
 

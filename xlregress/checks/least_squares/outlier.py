@@ -7,8 +7,8 @@ import numpy as np
 from xlregress.checks.evidence import Evidence
 from xlregress.checks.least_squares.residuals import Residuals
 from xlregress.checks.least_squares.sensitivity import delete, without_rows
-from xlregress.checks.phrases import FIT_WITHOUT_A_ROW, row_list
-from xlregress.finding import Finding
+from xlregress.checks.phrases import refit_without
+from xlregress.finding import USES, Finding
 from xlregress.formats import as_typed
 from xlregress.model.distributions import normal_quantiles, t_two_sided
 from xlregress.remedy import sentences
@@ -45,7 +45,11 @@ def winsorized(evidence: Evidence, residuals: Residuals, outliers: Indexes) -> F
     if not outliers.size:
         return residuals.standardized
     fit = evidence.fit
-    values = residuals.values + delete(fit, outliers).residuals - fit.solution.residuals
+    spread = evidence.allowance.spread
+    moved = (delete(fit, outliers).residuals - fit.solution.residuals) / (
+        spread.rows if spread else 1
+    )
+    values = residuals.values + moved
     values[outliers] = 0
     others = replace(residuals, values=values, df=residuals.df - len(outliers))
     if others.sse < 1e-12 * residuals.sse:
@@ -66,10 +70,12 @@ def describe_outliers(evidence: Evidence, outliers: Indexes, long_tailed: bool) 
     comparison = f'"{actual.name}" is {shown(actual.values[worst])}'
     if np.isfinite(expected):
         comparison += f" where the other rows point to about {shown(expected)}"
+    first = evidence.named(outliers[:1])
     detail = (
-        f"In row {rows[0]}, {comparison}. It holds"
+        f"In {first}, {comparison}. It holds"
         if one
-        else f"Worst first, they are {row_list(rows)}. In row {rows[0]}, {comparison}. They hold"
+        else f"Worst first, they are {evidence.named(outliers)}. In row {rows[0]}, "
+        f"{comparison}. They hold"
     )
     return Finding(
         "outlier",
@@ -77,8 +83,9 @@ def describe_outliers(evidence: Evidence, outliers: Indexes, long_tailed: bool) 
         f"{'One row lies' if one else 'Some rows lie'} far from the pattern of the rest.",
         f"{detail} {share_text(share)} of the squared error. {verdict.text}",
         sentences(
-            f"Check {'it' if one else 'them'} for a typing slip or a special case.",
-            FIT_WITHOUT_A_ROW,
+            f"Check whether {'it is' if one else 'each is'} a typing slip or a special case.",
+            refit_without(rows),
         ),
         rows,
+        USES if verdict.changes else ("predictions",),
     )

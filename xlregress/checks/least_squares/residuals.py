@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from xlregress.model.fit import Fit
 from xlregress.variables import Floats
 
 
@@ -14,6 +15,15 @@ class Residuals:
     values: Floats  # weighted
     one_minus_leverage: Floats  # 1 − leverage; NaN for a row that the fit must pass through
     df: int
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        return cls(fit.solution.residuals, fit.one_minus_leverage, fit.df_residual)
+
+    @property
+    def press(self) -> float:
+        """The mean squared error of predicting each row from the others."""
+        return float(np.nanmean(np.square(self.values / self.one_minus_leverage)))
 
     @cached_property
     def sse(self) -> float:
@@ -40,7 +50,3 @@ class Residuals:
 
     def per(self, spread: Floats) -> Self:
         return replace(self, values=self.values / spread)
-
-
-def lag_correlation(values: Floats) -> float:
-    return float(values[1:] @ values[:-1] / (values @ values))

@@ -1,6 +1,7 @@
-"""Whether the conclusions survive leaving rows out, or robust standard errors."""
+"""Whether the conclusions survive leaving rows out."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,8 +11,6 @@ from xlregress.formats import rounded
 from xlregress.model.covariance import covariance_of
 from xlregress.model.distributions import t_two_sided
 from xlregress.model.fit import Fit
-from xlregress.model.inference import coefficients
-from xlregress.spec import Robust
 from xlregress.variables import Floats, Indexes, Mask
 from xlregress.wording import counted, quoted
 
@@ -19,6 +18,7 @@ from xlregress.wording import counted, quoted
 LARGE_SHIFT = 0.2
 # A p-value that only slips across the line, changing by less than this factor, changes nothing.
 LARGE_P_CHANGE = 2
+_MOST_TOLD = 12
 
 
 @dataclass(frozen=True)
@@ -105,30 +105,16 @@ def without_rows(evidence: Evidence, rows: Indexes) -> Sensitivity:
     changed = slopes & (moved | flipped)
     if not changed.any():
         return Sensitivity(False, f"{start} the conclusions are the same.")
-    index = int(np.argmax(np.where(changed, np.nan_to_num(gap / before.std_error), -1)))
-    text = (
-        f'{start} the coefficient of "{names[index]}" goes from '
-        f"{rounded(before.estimate[index])} to {rounded(estimate[index])}"
+    order = np.argsort(-np.nan_to_num(gap / before.std_error))
+    told = (
+        f'"{names[index]}" goes from {rounded(before.estimate[index])} to '
+        f"{rounded(estimate[index])}"
+        + (f" and {_flip(evidence, index, p)}" if flipped[index] else "")
+        for index in order[changed[order]].tolist()
     )
-    if flipped[index]:
-        text += f" and {_flip(evidence, index, p)}"
-    return Sensitivity(True, f"{text}{_others(changed)}.")
-
-
-def with_robust_errors(evidence: Evidence, robust: Robust) -> Sensitivity:
-    fit = evidence.fit
-    after = coefficients(replace(fit, problem=replace(fit.problem, robust=robust)).predictor)
-    start = f"With {'Newey-West' if robust == 'hac' else 'robust'} standard errors,"
-    slopes = _slopes(evidence)
-    # Robust errors flatter a level with very few rows, so a gain in significance is no news.
-    lost = slopes & _flipped(evidence, after.p) & (after.p > evidence.alpha)
-    if lost.any():
-        index = int(np.argmax(np.where(lost, after.p, -1)))
-        flip = _flip(evidence, index, after.p)
-        return Sensitivity(True, f'{start} "{fit.design.names[index]}" {flip}{_others(lost)}.')
-    growth = (after.std_error / evidence.coefficients.std_error)[slopes].max(initial=1) - 1
-    wider = f", though intervals are up to {growth:.0%} wider" if growth >= 0.1 else ""
-    return Sensitivity(False, f"{start} the conclusions are the same{wider}.")
+    return Sensitivity(
+        True, f"{start} the coefficient of {'; '.join(islice(told, _MOST_TOLD))}{_others(changed)}."
+    )
 
 
 def _slopes(evidence: Evidence) -> Mask:
@@ -148,7 +134,7 @@ def _flip(evidence: Evidence, index: int, p: Floats) -> str:
 
 
 def _others(changed: Mask) -> str:
-    others = int(changed.sum()) - 1
-    if not others:
+    others = int(changed.sum()) - _MOST_TOLD
+    if others <= 0:
         return ""
     return f"; {counted(others, 'other coefficient changes', 'other coefficients change')} too"

@@ -1,18 +1,19 @@
 """The order in which the checks of least squares run, and what each passes to the next."""
 
+from xlregress.checks.allowed import describe_allowance
 from xlregress.checks.degenerate import check_degenerate
 from xlregress.checks.evidence import Evidence, Outcomes
-from xlregress.checks.least_squares.autocorrelation import check_autocorrelation
 from xlregress.checks.least_squares.collinearity import check_collinearity
+from xlregress.checks.least_squares.confounder import check_confounders
 from xlregress.checks.least_squares.curvature import check_curvature
 from xlregress.checks.least_squares.influential import check_influence
+from xlregress.checks.least_squares.lack_of_fit import check_lack_of_fit
 from xlregress.checks.least_squares.leakage import check_leakage
 from xlregress.checks.least_squares.missing_intercept import check_intercept
 from xlregress.checks.least_squares.non_normal import check_shape, two_valued
 from xlregress.checks.least_squares.outlier import describe_outliers, find_outliers, winsorized
 from xlregress.checks.least_squares.residuals import Residuals
-from xlregress.checks.least_squares.unequal_variance import describe_spread, find_spread
-from xlregress.spec import Robust
+from xlregress.checks.least_squares.seasons import check_seasons
 
 # Residual degrees of freedom that the checks of the errors need to run, and to count as passed.
 DF_TO_CHECK = 3
@@ -35,39 +36,28 @@ def check_least_squares(evidence: Evidence) -> Outcomes:
 def _check_errors(evidence: Evidence) -> Outcomes:
     """Each check sees the residuals with the faults found before it taken out."""
     fit = evidence.fit
-    raw = Residuals(fit.solution.residuals, fit.one_minus_leverage, fit.df_residual)
+    raw = Residuals.of(fit)
     intercept, residuals = check_intercept(evidence, raw)
     if intercept:
         return [("", intercept)]
-    curvature, residuals = check_curvature(evidence, raw)
-    outcomes = [("curvature" if evidence.numbers else "", curvature)]
+    seasons, residuals = check_seasons(evidence, raw)
+    curvature, residuals = check_curvature(evidence, residuals)
+    outcomes = [("", seasons), ("curvature" if evidence.numbers else "", curvature)]
     if residuals.sse < 1e-12 * raw.sse:
         return outcomes
+    outcomes += [("", check_confounders(evidence)), *describe_allowance(evidence)]
     if fit.df_residual >= DF_TO_PASS and (binary := two_valued(evidence)):
         return [*outcomes, ("", binary)]
+    if not (seasons or curvature):
+        outcomes.append(("", check_lack_of_fit(evidence)))
+    if spread := evidence.allowance.spread:
+        # Rows that look wild may be ordinary where errors are large.
+        residuals = residuals.per(spread.rows)
     outliers = find_outliers(residuals)
-    errors = winsorized(evidence, residuals, outliers)
-    if spread := find_spread(evidence, errors):
-        # Rows that looked wild may be ordinary where errors are large, and then count in full.
-        fewer = find_outliers(residuals.per(spread.relative))
-        if len(fewer) < len(outliers):
-            errors = winsorized(evidence, residuals, fewer)
-            spread = find_spread(evidence, errors) or spread
-        residuals, errors = residuals.per(spread.relative), errors / spread.relative
-        outliers = find_outliers(residuals)
-    shape = check_shape(evidence, errors)
-    drift = check_autocorrelation(evidence, errors, bool(curvature))
-    # Only one kind of robust error can be chosen, and Newey-West allows for both faults.
-    robust: Robust = "hac" if drift and fit.problem.date else "hc3"
-    ample = fit.df_residual >= DF_TO_PASS_SHAPE
+    shape = check_shape(evidence, winsorized(evidence, residuals, outliers), residuals.standardized)
     outcomes += [
-        (
-            "unequal variance" if ample else "",
-            describe_spread(evidence, spread, robust) if spread else None,
-        ),
         ("outliers", describe_outliers(evidence, outliers, bool(shape)) if outliers.size else None),
         ("influential rows", check_influence(evidence, residuals)),
-        ("autocorrelation" if ample else "", drift),
-        ("non-normal errors" if ample else "", shape),
+        ("non-normal errors" if fit.df_residual >= DF_TO_PASS_SHAPE else "", shape),
     ]
     return [(name if fit.df_residual >= DF_TO_PASS else "", found) for name, found in outcomes]

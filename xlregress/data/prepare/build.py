@@ -12,10 +12,12 @@ from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Cases, Dataset, Ledger, ModelColumns, Skipped
 from xlregress.data.prepare import requirements, warnings
 from xlregress.data.prepare.cases import read_cases
+from xlregress.data.prepare.context import context_of
 from xlregress.data.prepare.default_predictors import Labels, pick_id, pick_predictors
 from xlregress.data.prepare.doubts import open_doubts
 from xlregress.data.prepare.exclusions import Exclusions, Loss, outside, unusable
 from xlregress.data.prepare.people import people_of
+from xlregress.data.prepare.redundant import passed_over
 from xlregress.data.tables.ranges import is_fixed
 from xlregress.data.tables.surroundings import beside
 from xlregress.data.tables.table import DataTable
@@ -83,6 +85,7 @@ def prepare(table: DataTable, spec: Spec) -> Dataset:
         cases=Cases(0, {}),
         ledger=ledger,
         people=cache(partial(people_of, table, spec, (*formula.predictors, formula.by))),
+        context=cache(partial(context_of, table, spec, formula, variables, fitted)),
         rivals=tuple(rivals),
         conventions={name: column.convention for name, column in columns.items()},
         doubts=tuple(open_doubts(table, spec, measured, fitted, used)),
@@ -95,8 +98,15 @@ def choose_predictors(
 ) -> tuple[list[str], list[Skipped]]:
     target = table.column(formula.target.column, spec)
     rows = target.has_value if target.has_value.any() else table.in_use(spec)
-    taken = {target.name, *formula.auxiliary}
-    return pick_predictors(table, spec, taken, {*formula.categorical, *formula.reference}, rows)
+    # Weights of 1/x follow a predictor, where plain weights are a column of their own.
+    follows = formula.weights is not None and formula.weights.power < 0
+    taken = {target.name, *(replace(formula, weights=None) if follows else formula).auxiliary}
+    forced = {*formula.categorical, *formula.reference}
+    chosen, skipped = pick_predictors(table, spec, taken, forced, rows)
+    measured = [name for name in chosen if table.column(name, spec).detected in ("number", "date")]
+    more = passed_over(table, spec, [name for name in measured if name not in forced], rows)
+    gone = {each.column for each in more}
+    return [name for name in chosen if name not in gone], skipped + more
 
 
 def _with_terms(table: DataTable, spec: Spec, formula: Formula) -> tuple[Formula, list[Skipped]]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from xlregress.checks.impossible import is_impossible
 from xlregress.formats import Format
 from xlregress.limits import MOST_CALCULATOR_INTERVAL_COLUMNS
 from xlregress.render.excel.columns import number_width, write_column
@@ -28,6 +29,7 @@ _FLAG = Style(bold=True, colour=WARNING.colour, wrap=True)
 _NO_PREDICTION = "No prediction: see the note beside the inputs below."
 _NOT_ESTIMABLE = "No prediction: the data cannot tell what goes with this combination of inputs."
 _EXTRAPOLATION = "Extrapolation: an input lies outside the data, so treat this with caution."
+_IMPOSSIBLE = "Impossible: the prediction is beyond what the target can be."
 _TOO_LARGE = "Too large"
 
 
@@ -40,6 +42,8 @@ def add_calculator(page: Page, model: Calculator) -> None:
     if model.predictor.has_intervals and not too_wide:
         level = f"{model.confidence * 100:g}% prediction interval"
         labels += [f"{level}: from", f"{level}: to"]
+    if model.predictor.smearing.rate:
+        labels.append("Average of such cases")
     for n, label in enumerate(labels):
         page.advance(page.span(1, 1, label, CELL._replace(wrap=True, bold=not n)) + 8)
     status = Area(page.row, 1, page.row, page.columns)
@@ -56,7 +60,7 @@ def add_calculator(page: Page, model: Calculator) -> None:
     for n, formula in enumerate(_results(workings, model)):
         style = CELL._replace(horizontal="right") if n else page.look.figure._replace(size=14)
         sheet.put(results + n, 2, formula, style.showing(model.format))
-    sheet.spread(status, _status(workings), _FLAG)
+    sheet.spread(status, _status(workings, model), _FLAG)
     page.gap()
     if too_wide:
         limit = f"{MOST_CALCULATOR_INTERVAL_COLUMNS:,}"
@@ -115,15 +119,23 @@ def _check(workings: Workings, index: int, item: Input) -> CellFormula:
     return CellFormula(f"CHOOSE({state.address}+1,{_quoted(notes)})", notes[int(state.value)])
 
 
-def _status(workings: Workings) -> CellFormula:
-    worst, broken = workings.worst, workings.not_estimable
-    text = (
-        f'IF({worst.address}>={UNSEEN},"{_NO_PREDICTION}",IF({broken.address}>0,"{_NOT_ESTIMABLE}",'
-        f'IF({worst.address}={OUTSIDE},"{_EXTRAPOLATION}","")))'
-    )
-    if workings.opening.reasons:
-        return CellFormula(text, _NOT_ESTIMABLE if broken.value else _NO_PREDICTION)
-    return CellFormula(text, "" if worst.value == FINE else _EXTRAPOLATION)
+def _status(workings: Workings, model: Calculator) -> CellFormula:
+    worst, broken, opening = workings.worst, workings.not_estimable, workings.opening
+    predicted = model.predictor.link.excel.format(workings.fit.address)
+    sides = zip("<>", model.bounds, strict=True)
+    beyond = [f"{predicted}{side}{bound:g}" for side, bound in sides if math.isfinite(bound)]
+    cases = [
+        (f"{worst.address}>={UNSEEN}", opening.reasons and not broken.value, _NO_PREDICTION),
+        (f"{broken.address}>0", broken.value, _NOT_ESTIMABLE),
+        (
+            f"IFERROR(OR({','.join(beyond or ['FALSE'])}),FALSE)",
+            is_impossible(opening.predicted, model.bounds).item(),
+            _IMPOSSIBLE,
+        ),
+        (f"{worst.address}={OUTSIDE}", worst.value != FINE, _EXTRAPOLATION),
+    ]
+    text = "".join(f'IF({test},"{note}",' for test, _, note in cases) + '""' + ")" * len(cases)
+    return CellFormula(text, next((note for _, holds, note in cases if holds), ""))
 
 
 def _results(workings: Workings, model: Calculator) -> list[CellFormula]:
@@ -131,6 +143,8 @@ def _results(workings: Workings, model: Calculator) -> list[CellFormula]:
     sums = {fit: opening.predicted}
     if margin:
         sums |= {f"{fit}-{margin.address}": opening.lower, f"{fit}+{margin.address}": opening.upper}
+    if rate := model.predictor.smearing.rate:
+        sums[f"{fit}+{rate:.17G}*{workings.noise.address}"] = opening.mean
     refused = f"OR({workings.worst.address}>={UNSEEN},{workings.not_estimable.address}>0)"
     formulas = []
     for text, number in sums.items():

@@ -58,6 +58,7 @@ class Workings:
         weights = self._column("Coefficient", predictor.coefficients)
         self.fit = self._single("Fit", self._dot(weights, predictor.coefficients))
         self.not_estimable = self._single("Relations broken", self._departures())
+        self.noise = self._noise()
         self.margin = self._margin()
 
     def _read_inputs(self, entries: Sequence[InputCells]) -> None:
@@ -156,7 +157,7 @@ class Workings:
         predictor = self._model.predictor
         if not predictor.has_intervals or len(self._x) > MOST_CALCULATOR_INTERVAL_COLUMNS:
             return None
-        noise = self._noise()
+        noise = self.noise
         multiplier = self._single("Multiplier", float(predictor.multiplier))
         # QR of the reversed rows gives an upper triangle with the same product, and half the cells.
         root = triangle_of(predictor.root[::-1].T).T[::-1, ::-1]
@@ -170,12 +171,20 @@ class Workings:
         return self._single("Margin", CellFormula(text, multiplier.value * math.sqrt(variance)))
 
     def _noise(self) -> WorkingCell:
-        model = self._model
-        noise = self._single("Noise variance", float(model.noise_variance))
-        if model.noise_factor is None:
-            return noise
-        value = np.nan_to_num(model.predictor.noise.of(self._case, np.full(1, np.nan))).item()
-        scaled = CellFormula(f"{noise.address}*{self._product([model.noise_factor])}", value)
+        model, noise = self._model, self._model.predictor.noise
+        variance = self._single("Noise variance", float(np.nan_to_num(model.noise_variance)))
+        factors = [self._product([model.noise_factor])] if model.noise_factor else []
+        if noise.lines is not None:
+            sizes = (
+                f"{self._dot(self._sparse(f'Size of errors {n}', line[:-1]), line[:-1]).text}"
+                f"+{_literal(line[-1])}"
+                for n, line in enumerate(noise.lines, 1)
+            )
+            factors.append(f"MAX({','.join(sizes)})^2")
+        if not factors:
+            return variance
+        value = np.nan_to_num(noise.of(self._x[None], self._case, np.full(1, np.nan))).item()
+        scaled = CellFormula("*".join([variance.address, *factors]), value)
         return self._single("Noise at these inputs", scaled)
 
     def _column(self, heading: str, values: Floats | Sequence[Content]) -> Area:

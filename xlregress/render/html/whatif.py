@@ -42,6 +42,10 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
         "root": predictor.root.T.tolist() if has_intervals else [],
         "noiseVariance": calculator.noise_variance,
         "noiseFactor": factor,
+        "noiseLines": [] if predictor.noise.lines is None else predictor.noise.lines.tolist(),
+        "smearing": predictor.smearing.rate,
+        "bounds": calculator.bounds,
+        "impossible": calculator.impossible,
         "multiplier": predictor.multiplier if has_intervals else None,
         "confidence": f"{100 * calculator.confidence:.10g}%",
         "nullSpace": [

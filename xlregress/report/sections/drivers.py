@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlregress.formats import Format, rounded, significant
-from xlregress.report.drivers import Driver, effect_unit
+from xlregress.formats import PERCENT, Format, rounded, significant
+from xlregress.report.drivers import Driver, Effect, effect_unit
 from xlregress.report.parts import Axis, Chart, Column, Series, Table
 from xlregress.report.sections.stacking import stacked
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
+from xlregress.wording import share_text
 
 MOST_BARS = 15
+_UNCLEAR = "Unclear"
 
 
 def effect_heading(view: ModelView) -> str:
@@ -20,49 +22,48 @@ def effect_heading(view: ModelView) -> str:
 
 
 def table(subject: Subject) -> list[Table]:
-    lines = ([driver for each in drivers for driver in each] for drivers in subject.drivers)
+    lines = ([effect for each in drivers for effect in each.effects] for drivers in subject.drivers)
     return stacked(subject, map(_table, subject.views, lines))
 
 
-def _table(view: ModelView, drivers: list[Driver]) -> list[Table]:
-    if not drivers:
+def _table(view: ModelView, effects: list[Effect]) -> list[Table]:
+    if not effects:
         return []
-    unit = effect_unit(view)
-    formats = [significant(max(abs(d.effect), (d.upper - d.lower) / 2), 3, unit) for d in drivers]
-    note = "Each line holds the other predictors the same. " if len(view.effects) > 1 else ""
-    if any(driver.averaged for driver in drivers):
-        note += "Where a predictor is in an interaction, its line is an average over the rows. "
-    if view.predictor.has_intervals and not all(driver.is_clear for driver in drivers):
-        note += '"Unclear" means that the range includes zero, not that there is no link.'
-    return [
-        Table(
-            "drivers",
-            "drivers",
-            f"What goes with {view.target}",
-            [
-                Column("Predictor", [driver.predictor for driver in drivers]),
-                Column("Change", [driver.change for driver in drivers]),
-                Column(effect_heading(view), [driver.effect for driver in drivers], formats),
-                Column(f"{view.level} low", [driver.lower for driver in drivers], formats),
-                Column(f"{view.level} high", [driver.upper for driver in drivers], formats),
-                Column("Direction", [_direction(driver) for driver in drivers]),
-            ],
-            note.strip(),
-        )
+    unit, directions = effect_unit(view), list(map(_direction, effects))
+    formats = [significant(max(abs(e.size), (e.upper - e.lower) / 2), 3, unit) for e in effects]
+    notes = {
+        "Each line holds the other predictors the same.": len(view.effects) > 1,
+        "Where a predictor is in an interaction, its line is an average over the rows.": any(
+            each.averaged for each in effects
+        ),
+        '"Unclear" means that chance could give such a figure, among this many; not that there is '
+        "no link.": _UNCLEAR in directions,
+    }
+    columns = [
+        Column("Predictor", [each.predictor for each in effects]),
+        Column("Change", [each.change for each in effects]),
+        Column(effect_heading(view), [each.size for each in effects], formats),
+        Column(f"{view.level} low", [each.lower for each in effects], formats),
+        Column(f"{view.level} high", [each.upper for each in effects], formats),
+        Column("Direction", directions),
     ]
+    title = f"What goes with {view.target}"
+    return [Table("drivers", "drivers", title, columns, " ".join(filter(notes.get, notes)))]
 
 
-def _direction(driver: Driver) -> str:
-    if math.isnan(driver.effect):
+def _direction(effect: Effect) -> str:
+    if math.isnan(effect.size):
         return "Not estimable"
-    if math.isnan(driver.lower):
+    if math.isnan(effect.lower):
         return ""
-    return "Unclear" if not driver.is_clear else "Higher" if driver.effect > 0 else "Lower"
+    if effect.is_thin:
+        return "Too few rows"
+    return _UNCLEAR if not effect.claimed else "Higher" if effect.size > 0 else "Lower"
 
 
-def ranges_chart(view: ModelView, bars: dict[str, Driver], title: str, axis: str = "") -> Chart:
+def ranges_chart(view: ModelView, bars: dict[str, Effect], title: str, axis: str = "") -> Chart:
     """A point with its interval for each label."""
-    effect, lower, upper = np.array([(d.effect, d.lower, d.upper) for d in bars.values()]).T
+    effect, lower, upper = np.array([(d.size, d.lower, d.upper) for d in bars.values()]).T
     positions = np.arange(len(bars), dtype=np.float64)
     unit = effect_unit(view)
     return Chart(
@@ -84,21 +85,42 @@ def ranges_chart(view: ModelView, bars: dict[str, Driver], title: str, axis: str
 
 
 def chart(subject: Subject) -> list[Chart]:
-    """Where there are too many, each predictor shows its largest differences."""
+    """Steps of different predictors do not compare, so several are set out by their shares."""
     if subject.by:
         return []
-    view, drivers = subject.views[0], subject.drivers[0]
-    known = [[d for d in each if math.isfinite(d.effect)] for each in drivers]
-    total = sum(map(len, known))
-    if total < 2:
+    view, drivers = subject.views[0], [each for each in subject.drivers[0] if each.known]
+    if len(drivers) > 1:
+        return [_shares_chart(view, drivers)] if view.converged else []
+    effects = drivers[0].known if drivers else []
+    if len(effects) < 2:
         return []
-    if total > MOST_BARS:
-        quota = max(3, MOST_BARS // len(known))
-        known = [sorted(each, key=lambda d: -d.weight)[:quota] for each in known]
-    shown = [driver for each in known for driver in each][:MOST_BARS]
-    title = f"Size of each link with {view.target}"
-    drawn = ranges_chart(view, {driver.label: driver for driver in shown}, title)
     note = f"Lines show the {view.level} range."
-    if total > len(shown):
-        note = f"{len(shown)} of {total:,} are drawn, from the strongest predictors. {note}"
+    if len(effects) > MOST_BARS:
+        note = f"The largest {MOST_BARS} of {len(effects):,} are drawn. {note}"
+        effects = sorted(effects, key=lambda each: -each.weight)[:MOST_BARS]
+    bars = {each.change: each for each in effects}
+    drawn = ranges_chart(view, bars, f"{view.target} by {drivers[0].label}")
     return [replace(drawn, note=note)]
+
+
+def _shares_chart(view: ModelView, drivers: list[Driver]) -> Chart:
+    shown = drivers[:MOST_BARS]
+    names = [each.label if each.is_real else f"{each.label} (unclear)" for each in shown]
+    shares, places = (
+        np.array([each.share for each in shown]),
+        np.arange(len(shown), dtype=np.float64),
+    )
+    note = "What predictors have in common is split evenly among them."
+    if len(shown) < len(drivers):
+        note = f"The first {len(shown)} of {len(drivers):,} are drawn. {note}"
+    return Chart(
+        "drivers",
+        "drivers",
+        "How much each predictor matters",
+        f"The share of the variation in {view.target} that goes with each predictor. "
+        f"{shown[0].label} has the most, {share_text(shown[0].share)}.",
+        Axis(f"Share of the variation in {view.problem.target}", PERCENT),
+        Axis("", Format(), tuple(names)),
+        [Series("ranges", "", shares, places, np.zeros(len(shown)), shares, names)],
+        note,
+    )

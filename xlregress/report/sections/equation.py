@@ -1,14 +1,26 @@
 """The fitted equation, with as many digits as it takes to reproduce the predictions."""
 
 from xlregress.formats import MINUS
-from xlregress.report.parts import Equation
+from xlregress.report.parts import Column, Equation, Part, Table
+from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
 
+_LONGEST_IN_TABLE = 1500
 _PLAIN_DIGITS = 7  # a number with more before its point is written with an exponent
 
 
-def equation(view: ModelView) -> list[Equation]:
-    return [Equation(equation_text(view), _note(view))]
+def equations(subject: Subject) -> list[Part]:
+    first = subject.views[0]
+    if not subject.by:
+        return [Equation(equation_text(first), _note(first))]
+    texts = list(map(equation_text, subject.views))
+    if max(map(len, texts)) > _LONGEST_IN_TABLE:
+        return []
+    columns = [
+        Column(subject.by, [view.group for view in subject.views]),
+        Column("Equation", texts),
+    ]
+    return [Table("equations", "statistics", "Equations", columns, _note(first))]
 
 
 def equation_text(view: ModelView) -> str:

@@ -69,7 +69,11 @@ def effect_charts(view: FullView) -> list[Chart]:
 def _partial_residuals(view: FullView, marginal: MarginalEffect) -> list[Chart]:
     """Each is the profile at the row's own value, plus the row's residual."""
     values = marginal.variable.values
-    points = points_of(view, values, view.fit.residuals, _MOST_EFFECT_POINTS, "Rows, adjusted")
+    residuals = view.fit.residuals
+    if view.for_effects.coefficients is not view.predictor.coefficients:
+        x = view.predictor.design.matrix(view.problem.variables, view.n)
+        residuals = view.fit.y - x @ view.for_effects.coefficients
+    points = points_of(view, values, residuals, _MOST_EFFECT_POINTS, "Rows, adjusted")
     partial = [
         replace(each, y=view.link.inverse(marginal.profile(each.x).value + each.y))
         for each in points.series

@@ -9,6 +9,7 @@ from xlregress.formats import TEXT
 from xlregress.model.effects import MarginalEffect
 from xlregress.model.pieces import level_counts
 from xlregress.model.predictor import Predictions
+from xlregress.report.drivers import label_of
 from xlregress.report.parts import Axis, Chart, Series
 from xlregress.report.sections.what_if import typical_input
 from xlregress.report.subject import Subject
@@ -172,9 +173,9 @@ def _effect_chart(
     view: ModelView, marginal: MarginalEffect, x: Axis, y: Axis, series: list[Series], note: str
 ) -> Chart:
     others = ", the other predictors held as they are" if len(view.effects) > 1 else ""
-    description = f"Fitted {view.target} at each value of {marginal.name}{others}."
+    description = f"Fitted {view.target} at each value of {label_of(marginal)}{others}."
     return Chart(
-        "", "effects", f"{view.target} by {marginal.name}", description, x, y, series, note
+        "", "effects", f"{view.target} by {label_of(marginal)}", description, x, y, series, note
     )
 
 

@@ -9,7 +9,11 @@ from xlregress.report.parts import Axis, Chart, Series
 from xlregress.report.sections.fit_charts import actual_against_predicted
 from xlregress.report.sections.fitted_lines import PALETTE_SIZE, axis_of, fitted_curve, only_number
 from xlregress.report.sections.points import MOST_POINTS, Points, coloured, points_of
-from xlregress.report.sections.residual_charts import predicted_axis, residual_chart
+from xlregress.report.sections.residual_charts import (
+    predicted_axis,
+    residual_chart,
+    weighted_residuals,
+)
 from xlregress.report.subject import FullSubject
 from xlregress.report.view import FullView
 
@@ -77,5 +81,5 @@ def residuals(subject: FullSubject) -> list[Chart]:
     if not subject.by:
         return []
     views, quota = subject.views, _quota(subject.views)
-    parts = [points_of(v, v.fit.predicted, v.fit.residuals, quota) for v in _drawn(views)]
+    parts = [points_of(v, v.fit.predicted, weighted_residuals(v), quota) for v in _drawn(views)]
     return residual_chart(views[0], _pooled(views, parts), predicted_axis(views[0]))

@@ -1,32 +1,36 @@
 """The parts of a report that set groups side by side."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
+from xlregress.checks.phrases import sentence
 from xlregress.formats import COUNT, significant
-from xlregress.report.drivers import Driver, effect_unit
+from xlregress.report.drivers import Driver, Effect, effect_unit
 from xlregress.report.parts import Chart, Column, Figure, Part, Sentence, Table
 from xlregress.report.sections.answer import (
     closing,
-    driver_sentence,
     explained_figure,
     miss_text,
     share_format,
 )
+from xlregress.report.sections.claims import allowance_sentence, effect_sentence
 from xlregress.report.sections.drivers import ranges_chart
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
+from xlregress.terms import sum_name
 from xlregress.wording import counted, share_text
 
 _MOST_BARS = 24
+_MOST_TOLD = 3
 _MOST_EFFECT_COLUMNS = 4
 
-# For each group, its drivers by label.
-GroupDrivers = list[dict[str, Driver]]
+# For each group, its effects by label.
+GroupEffects = list[dict[str, Effect]]
 
 
 def _names(views: Sequence[ModelView]) -> list[str]:
@@ -37,55 +41,83 @@ def _misses(views: Sequence[ModelView]) -> list[float]:
     return [view.tested.rmse if view.tested else math.nan for view in views]
 
 
-def _labelled(subject: Subject) -> GroupDrivers:
-    return [{d.label: d for each in own for d in each} for own in subject.drivers]
+def _labelled(subject: Subject) -> GroupEffects:
+    return [{e.label: e for each in own for e in each.known} for own in subject.drivers]
 
 
 def _span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def leading_labels(drivers: GroupDrivers) -> list[str]:
-    """The effects that most groups have: clear ones first, and slopes before levels."""
+def leading_labels(subject: Subject) -> list[str]:
+    """One effect of each predictor. Those that are real somewhere come first, by importance."""
     alike: dict[str, list[Driver]] = {}
-    for label, driver in chain.from_iterable(each.items() for each in drivers):
-        if math.isfinite(driver.effect):
-            alike.setdefault(label, []).append(driver)
+    for driver in chain.from_iterable(subject.drivers):
+        alike.setdefault(driver.name, []).append(driver)
+    ranked = sorted(
+        alike.values(),
+        key=lambda own: (any(each.is_real for each in own), sum(each.share for each in own)),
+        reverse=True,
+    )
+    labels = []
+    for own in ranked:
+        standing: dict[str, tuple[int, float]] = {}
+        for effect in chain.from_iterable(each.known for each in own):
+            claims, weight = standing.get(effect.label, (0, 0.0))
+            standing[effect.label] = claims + effect.claimed, weight + effect.weight
+        labels += sorted(standing, key=standing.__getitem__, reverse=True)[:1]
+    return labels
 
-    def standing(label: str) -> tuple[bool, bool, bool, float]:
-        found = alike[label]
-        common, clear = (
-            2 * len(found) > len(drivers),
-            2 * sum(d.is_clear for d in found) > len(found),
-        )
-        return common, clear, not found[0].level_rows, sum(d.weight for d in found)
 
-    return sorted(alike, key=standing, reverse=True)
+def _effect_sentences(subject: Subject, label: str, in_full: bool) -> list[str]:
+    """Every group where they are few, and else the two ends of those in which it is clear."""
+    own = zip(subject.views, _labelled(subject), strict=True)
+    pairs = sorted(((v, each[label]) for v, each in own if label in each), key=lambda p: -p[1].size)
+    clear = [(view, effect) for view, effect in pairs if effect.claimed]
+    if not clear:
+        name = pairs[0][1].predictor
+        return [f"In no group does the data settle the link with {name}."] if in_full else []
+    told = clear if len(clear) <= 2 else [clear[0], clear[-1]]
+    if in_full and len(pairs) <= _MOST_TOLD:
+        told = pairs
+    sentences = [effect_sentence(view, each, f'for "{view.group}", ') for view, each in told]
+    rest = []
+    if (between := len(clear) - len(told)) > 0:
+        rest.append(f"{counted(between, 'other group lies', 'other groups lie')} between these two")
+    if told is not pairs and (unclear := len(pairs) - len(clear)):
+        rest.append(f"for {counted(unclear, 'group')}, the data does not settle the direction")
+    return [*sentences, sentence("; ".join(rest))] if rest else sentences
+
+
+def _best_model(views: Sequence[ModelView]) -> str:
+    wins = Counter(view.rivals[0][0] for view in views if len(view.rivals) > 1)
+    if not wins:
+        return ""
+    name, count = wins.most_common(1)[0]
+    which = "this one" if name == sum_name(views[0].problem.terms) else name
+    groups = counted(wins.total(), "group")
+    return f"Of the models compared, {which} predicts best in {count:,} of {groups}."
 
 
 def answer(subject: Subject) -> list[Sentence]:
     if not subject.by:
         return []
-    views, drivers, by = subject.views, _labelled(subject), subject.by
+    views, by = subject.views, subject.by
     sentences = [f"The model was fitted separately for each {by}: {counted(len(views), 'group')}."]
-    for label in leading_labels(drivers)[:1]:
-        pairs = [
-            (view, each[label]) for view, each in zip(views, drivers, strict=True) if label in each
-        ]
-        pairs = sorted((p for p in pairs if math.isfinite(p[1].effect)), key=lambda p: -p[1].effect)
-        ends = pairs if len(pairs) <= 3 else [pairs[0], pairs[-1]]
-        sentences += [driver_sentence(v, d, f'for "{v.group}", ') for v, d in ends]
-        if len(pairs) > 3:
-            sentences.append(f"The other {len(pairs) - 2:,} groups lie between these two.")
+    for place, label in enumerate(leading_labels(subject)[:2]):
+        sentences += _effect_sentences(subject, label, in_full=not place)
+    sentences.append(allowance_sentence([view.allowed for view in views]))
     shares = [view.explained for view in views]
-    if views[0].problem.intercept and len(shares) > 1:
+    has_driver = any(each.is_real for own in subject.drivers for each in own)
+    if views[0].problem.intercept and len(shares) > 1 and has_driver:
         span = _span(share_text(min(shares)), share_text(max(shares)))
         target = views[0].problem.target
         sentences.append(f"The models account for {span} of the variation in {target}.")
     if misses := list(filter(math.isfinite, _misses(views))):
         span = _span(miss_text(views[0], min(misses)), miss_text(views[0], max(misses)))
         sentences.append(f"On unseen rows, predictions are typically off by {span}.")
-    return list(map(Sentence, (*sentences, closing(views[0]))))
+    sentences += [_best_model(views), closing(views[0])]
+    return [Sentence(text) for text in sentences if text]
 
 
 def figures(subject: Subject) -> list[Figure]:
@@ -103,11 +135,12 @@ def figures(subject: Subject) -> list[Figure]:
 def side_by_side(subject: Subject) -> list[Part]:
     if not subject.by:
         return []
-    views, drivers = subject.views, _labelled(subject)
-    return [_table(views, drivers, subject.by), *_charts(views, drivers, subject.by)]
+    views, effects, labels = subject.views, _labelled(subject), leading_labels(subject)
+    charts = [_chart(views, effects, label, subject.by) for label in labels[:1]]
+    return [_table(views, effects, labels, subject.by), *charts]
 
 
-def _table(views: Sequence[ModelView], drivers: GroupDrivers, by: str) -> Table:
+def _table(views: Sequence[ModelView], effects: GroupEffects, labels: list[str], by: str) -> Table:
     first = views[0]
     columns = [
         Column(by, _names(views)),
@@ -117,10 +150,10 @@ def _table(views: Sequence[ModelView], drivers: GroupDrivers, by: str) -> Table:
         ),
         Column("Typical miss", _misses(views), first.amount),
     ]
-    for label in leading_labels(drivers)[: 1 if first.is_rounded else _MOST_EFFECT_COLUMNS]:
-        effects = np.array([each[label].effect if label in each else np.nan for each in drivers])
-        size = significant(float(np.nanmedian(np.abs(effects))), 3, effect_unit(first))
-        columns.append(Column(label, effects, size))
+    for label in labels[: 1 if first.is_rounded else _MOST_EFFECT_COLUMNS]:
+        sizes = np.array([each[label].size if label in each else np.nan for each in effects])
+        size = significant(float(np.nanmedian(np.abs(sizes))), 3, effect_unit(first))
+        columns.append(Column(label, sizes, size))
     warnings = [sum(f.severity == "warning" for f in view.card.findings) for view in views]
     columns.append(Column("Warnings", warnings, COUNT))
     note = (
@@ -129,16 +162,16 @@ def _table(views: Sequence[ModelView], drivers: GroupDrivers, by: str) -> Table:
     return Table("groups", "groups", f"Each {by} side by side", columns, note)
 
 
-def _charts(views: Sequence[ModelView], drivers: GroupDrivers, by: str) -> list[Chart]:
-    charts = []
-    for label in leading_labels(drivers)[:1]:
-        found = zip(_names(views), (each.get(label) for each in drivers), strict=True)
-        bars = [(name, d) for name, d in found if d and math.isfinite(d.effect)]
-        bars.sort(key=lambda bar: -bar[1].effect)
-        note = f"Lines show the {views[0].level} range."
-        if len(bars) > _MOST_BARS:
-            note += f" Of {len(bars):,} groups, the highest and lowest are drawn."
-            bars = bars[: _MOST_BARS // 2] + bars[-_MOST_BARS // 2 :]
-        chart = ranges_chart(views[0], dict(bars), f"{label}, for each {by}")
-        charts.append(replace(chart, key="groups", section="groups", note=note))
-    return charts
+def _chart(views: Sequence[ModelView], effects: GroupEffects, label: str, by: str) -> Chart:
+    bars = [
+        (name, each[label])
+        for name, each in zip(_names(views), effects, strict=True)
+        if label in each
+    ]
+    bars.sort(key=lambda bar: -bar[1].size)
+    note = f"Lines show the {views[0].level} range."
+    if len(bars) > _MOST_BARS:
+        note += f" Of {len(bars):,} groups, the highest and lowest are drawn."
+        bars = bars[: _MOST_BARS // 2] + bars[-_MOST_BARS // 2 :]
+    chart = ranges_chart(views[0], dict(bars), f"{label}, for each {by}")
+    return replace(chart, key="groups", section="groups", note=note)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlregress.checks.impossible import impossible_note, is_impossible
 from xlregress.formats import DATE, ROW, significant
 from xlregress.model.predictor import Predictions
 from xlregress.report.calculator import edge_words
@@ -23,7 +24,8 @@ def interval_columns(found: Predictions, view: ModelView) -> dict[str, Floats]:
         f"{level} high": found.upper,
     }
     mean = {f"Average: {level} low": found.mean_lower, f"Average: {level} high": found.mean_upper}
-    return single if view.is_rounded else single | mean
+    average = {"Average": found.mean} if view.link.scale else {}
+    return single | average if view.is_rounded else single | average | mean
 
 
 def interval_note(view: ModelView) -> str:
@@ -53,6 +55,8 @@ def case_notes(view: ModelView) -> list[str]:
         if each.kind != "category" and each.name != view.clock:
             for case in np.flatnonzero(each.beyond(new.variables[each.name].values)).tolist():
                 notes[case] = f"{each.name} is {where} of the data."
+    for case in np.flatnonzero(is_impossible(new.predictions.predicted, view.bounds)).tolist():
+        notes[case] = f"{impossible_note(view.target, view.bounds)} {notes[case]}".strip()
     for case, reason in new.predictions.reasons.items():
         notes[case] = reason
     return notes

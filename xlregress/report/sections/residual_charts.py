@@ -1,5 +1,6 @@
 """The report card's charts."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from xlregress.report.parts import Axis, Chart, Series
 from xlregress.report.sections.fitted_lines import axis_of, only_number
 from xlregress.report.sections.points import Points, points_of
 from xlregress.report.view import FullView
+from xlregress.variables import Floats
 
 _MOST_POINTS = 1000
 _STANDARDIZED = Axis("Standardized residual", fixed(1))
@@ -33,9 +35,17 @@ def residual_chart(view: FullView, points: Points, x: Axis) -> list[Chart]:
     y = Axis("Residual", view.amount)
     if view.link.scale:
         y = Axis(f"Residual ({view.link.scale})", fixed(2))
+    if view.problem.weights is not None:
+        y = replace(y, title=f"Weighted {y.title.lower()}")
     reading = "A sound model leaves a level, even band around zero."
     against = "predictions" if x == predicted_axis(view) else x.title
     return _chart("residuals", f"Residuals against {against}", reading, x, y, points, 0)
+
+
+def weighted_residuals(view: FullView) -> Floats:
+    """Each as it would be for a row of typical weight."""
+    fit = view.fit
+    return fit.residuals * fit.root_weights / math.sqrt(fit.predictor.noise.typical_weight)
 
 
 def predicted_axis(view: FullView) -> Axis:
@@ -55,7 +65,7 @@ def _quantile_points(view: FullView) -> Points:
 def residual_charts(view: FullView) -> list[Chart]:
     fit, predictor = view.fit, only_number(view)
     x = predictor.values if predictor else view.fit.predicted
-    points = points_of(view, x, fit.residuals, _MOST_POINTS)
+    points = points_of(view, x, weighted_residuals(view), _MOST_POINTS)
     charts = residual_chart(view, points, axis_of(predictor) if predictor else predicted_axis(view))
     if not fit.has_inference or fit.is_exact:
         return charts

@@ -57,7 +57,9 @@ def _predictions(views: Sequence[FullView]) -> Table:
         )
     actual = np.append(np.full(count, np.nan), dataset.variables[first.target].values[rows[count:]])
     columns.append(Column(f"Actual {first.target}", actual[order], first.amount))
-    found = [view.new.predictions for view in views] + [v.fit.predict_rows() for v in views]
+    found = [view.new.predictions for view in views] + [
+        v.analysis.allowance.predict_rows() for v in views
+    ]
     numbers = [interval_columns(each, first) for each in found]
     for heading in numbers[0]:
         joined = np.concatenate([each[heading] for each in numbers])

@@ -1,7 +1,7 @@
 """The statistical tables of one model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from xlregress.model.family import Measure
 from xlregress.model.importance import MOST_TERMS_FOR_ALL_ORDERS
 from xlregress.model.predictor import Predictor
 from xlregress.report.parts import Column, Table
+from xlregress.report.sections.claims import allowance_sentence
 from xlregress.report.sections.stacking import stacked
 from xlregress.report.subject import Subject
 from xlregress.report.view import FullView, ModelView
 from xlregress.terms import term_name
+from xlregress.variables import Floats
 from xlregress.wording import listed
 
 
@@ -35,15 +37,31 @@ def alias_text(model: Predictor, column: int) -> str:
 
 
 def coefficients(view: ModelView) -> list[Table]:
-    return [_coefficients(view, inference.coefficients(view.predictor))]
+    return [_coefficients(view, inference.coefficients(view.predictor), {})]
 
 
 def standardized_coefficients(view: FullView) -> list[Table]:
     standardized = Column("Standardized", view.analysis.standardized, fixed(3))
-    return [_coefficients(view, view.analysis.coefficients, standardized)]
+    own, used = view.analysis.coefficients, view.analysis.coefficients
+    if view.allowed:
+        used = inference.coefficients(view.for_effects)
+    # Beside the classical figures, those that the sentences rest on, where they differ.
+    beside = {
+        heading: np.full(len(ours), np.nan)
+        if np.array_equal(ours, theirs, equal_nan=True)
+        else ours
+        for heading, ours, theirs in (
+            ("Used: estimate", used.estimate, own.estimate),
+            ("Used: low", used.lower, own.lower),
+            ("Used: high", used.upper, own.upper),
+        )
+    }
+    return [_coefficients(view, own, beside, standardized)]
 
 
-def _coefficients(view: ModelView, found: inference.Coefficients, *more: Column) -> Table:
+def _coefficients(
+    view: ModelView, found: inference.Coefficients, beside: Mapping[str, Floats], *more: Column
+) -> Table:
     model = view.predictor
     # The decimals of a line follow its standard error: further digits are noise.
     sizes = np.where(found.std_error > 0, found.std_error, np.abs(found.estimate) / 100)
@@ -56,6 +74,7 @@ def _coefficients(view: ModelView, found: inference.Coefficients, *more: Column)
         Column("p", found.p, P_VALUE),
         Column(f"{view.level} low", found.lower, formats),
         Column(f"{view.level} high", found.upper, formats),
+        *(Column(heading, values, formats) for heading, values in beside.items()),
         *more,
         Column("Note", [_coefficient_note(model, index) for index in range(len(sizes))]),
     ]
@@ -80,11 +99,19 @@ def _method_note(view: ModelView) -> str:
     notes = {
         f"Levels are compared with {listed(references)}.": bool(references),
         f"Standard errors are {view.errors}.": bool(view.errors),
+        _ranges_note(view): bool(view.allowed),
         f"Rows are weighted by {weighting}.": weighting is not None,
         "The fit is exact, so there is no error to test against.": view.is_exact,
         "Gradient descent has not converged, so nothing is tested.": not view.converged,
     }
     return " ".join(filter(notes.get, notes))
+
+
+def _ranges_note(view: ModelView) -> str:
+    allowance = allowance_sentence([view.allowed])
+    if view.is_rounded:
+        return allowance
+    return f'The sentences and charts rest on the "Used" columns. {allowance}'
 
 
 def fit(subject: Subject) -> list[Table]:
@@ -124,7 +151,9 @@ def _fit_note(view: ModelView) -> str:
     notes = ["Sums of squares are weighted."] if view.problem.weights is not None else []
     if tested := view.tested:
         how = "each row predicted from all the others"
-        if tested.split is not None:
+        if tested.unit:
+            how = f"each {tested.unit} predicted from others"
+        elif tested.split is not None:
             how = "the latest fifth of the rows predicted from the earlier ones"
         notes.append(
             f"Out of sample means {how} ({tested.tested:,} tested); the naive guess is "

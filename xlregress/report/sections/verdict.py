@@ -1,16 +1,18 @@
 """How far to trust the answer: the alerts, the verdict and the report card."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from xlregress.data.dataset import Ledger
-from xlregress.finding import Finding
-from xlregress.report.parts import Alert, Part, Passed, Verdict
+from xlregress.finding import USES, Finding, Use
+from xlregress.report.drivers import Driver
+from xlregress.report.parts import LEVELS, Alert, Part, Passed, Verdict
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
 from xlregress.wording import counted, listed
 
-_EXPLAINS_LITTLE = 0.25
+_HARDLY_BETTER = 0.95  # the model's miss over that of a guess
 _FATAL = ("leakage", "not_converged", "no_degrees_of_freedom")
 _AT_TOP = ("rows_lost", "hidden_rows", "group_not_fitted", "not_converged", "diverged")
 
@@ -46,49 +48,93 @@ def card(subject: Subject) -> list[Part]:
     return [*subject.findings, *map(Passed, passed)]
 
 
-def verdict(subject: Subject) -> list[Verdict]:
+def verdicts(subject: Subject) -> list[Verdict]:
+    """Of groups, the worst stands for all and is named."""
     if not subject.views:
-        return [
-            Verdict("caution", "This summary has no figures to judge. Ask for the full report.")
-        ]
-    return [_verdict(subject.views, subject.findings)]
+        return [Verdict(use, "caution", "This summary has no figures to judge.") for use in USES]
+    own = [
+        verdicts_of(view, drivers, subject.ledger)
+        for view, drivers in zip(subject.views, subject.drivers, strict=True)
+    ]
+    effects, predictions = (_worst(subject, each) for each in zip(*own, strict=True))
+    if (effects.level, effects.text) == (predictions.level, predictions.text):
+        predictions = replace(predictions, text="For the same reason.")
+    return [effects, predictions]
 
 
-def _verdict(views: Sequence[ModelView], findings: Sequence[Finding]) -> Verdict:
-    warnings = [finding for finding in findings if finding.severity == "warning"]
-    fatal = next(
-        (finding for finding in findings if finding.code in _FATAL and finding in warnings), None
+def _worst(subject: Subject, verdicts: Sequence[Verdict]) -> Verdict:
+    worst = max(verdicts, key=lambda each: LEVELS.index(each.level))
+    pairs = list(zip(subject.views, verdicts, strict=True))
+    names = [view.group for view, each in pairs if each == worst]
+    if len(names) == len(pairs) or worst.level == "sound":
+        return worst
+    others = sum(each.level != "sound" and each != worst for each in verdicts)
+    rest = (
+        f"The report has doubts of {counted(others, 'more group')}."
+        if others
+        else "The other groups are sound."
     )
-    if fatal and all(any(f.code == fatal.code for f in v.card.findings) for v in views):
-        return Verdict("weak", fatal.headline)
-    tests = [view.tested for view in views]
-    if all(test and test.rmse >= test.naive_rmse for test in tests):
-        return Verdict(
-            "weak",
-            "The model predicts unseen rows no better than a simple guess.",
-        )
-    warned = sum(any(f.severity == "warning" for f in v.card.findings) for v in views)
-    if len(views) > 1 and warned:
-        return Verdict(
-            "caution", f"The checks raised warnings for {warned:,} of the {len(views):,} groups."
-        )
-    if len(warnings) == 1:
-        return Verdict("caution", warnings[0].headline)
-    if warnings:
-        count = counted(len(warnings), "warning")
-        return Verdict("caution", f"{warnings[0].headline} The report card has {count} in all.")
-    if all(_share_explained(view) < _EXPLAINS_LITTLE for view in views):
-        return Verdict(
-            "caution",
-            "The checks found nothing wrong, but the model explains little. Use it for averages, "
-            "not for single cases.",
-        )
-    return Verdict("sound", "The checks found nothing that would change these conclusions.")
+    return replace(worst, text=f"{listed(names, 4)}: {worst.text} {rest}")
 
 
-def _share_explained(view: ModelView) -> float:
-    """A share of the uncentred variation is near 1 for any target that lies far from 0."""
+def verdicts_of(
+    view: ModelView, drivers: Sequence[Driver], ledger: Ledger
+) -> tuple[Verdict, Verdict]:
+    warnings = [
+        each for each in (*view.card.findings, *ledger.findings) if each.severity == "warning"
+    ]
+    if fatal := next((each for each in warnings if each.code in _FATAL), None):
+        return Verdict("effects", "weak", fatal.headline), Verdict(
+            "predictions", "weak", fatal.headline
+        )
+    sound = Verdict(
+        "effects", "sound", "The checks found nothing that would change these conclusions."
+    )
+    tested, warned = _by_test(view), _warned("predictions", warnings)
+    if warned:
+        tested = (
+            replace(tested, text=f"{tested.text} {warned.text}")
+            if tested.level == "weak"
+            else warned
+        )
+    elif tested.level == "sound" and all(each.known and not each.is_real for each in drivers):
+        tested = Verdict("predictions", "caution", "They rest on no link that the data settles.")
+    return _warned("effects", warnings) or sound, tested
+
+
+def _warned(use: Use, warnings: Sequence[Finding]) -> Verdict | None:
+    headlines = [each.headline for each in warnings if use in each.bears_on]
+    if not headlines:
+        return None
+    more = (
+        f" The report card has {counted(len(headlines) - 1, 'more warning')}."
+        if headlines[1:]
+        else ""
+    )
+    return Verdict(use, "caution", headlines[0] + more)
+
+
+def _by_test(view: ModelView) -> Verdict:
     tested = view.tested
-    if view.problem.intercept or tested is None or not tested.naive_rmse:
-        return view.explained
-    return 1 - (tested.rmse / tested.naive_rmse) ** 2
+    if tested is None:
+        return Verdict(
+            "predictions",
+            "sound" if view.is_exact else "caution",
+            "There are too few rows to test them on.",
+        )
+    ratio = tested.rmse / tested.naive_rmse if tested.naive_rmse else math.inf
+    # A test on a few later periods can go either way by chance.
+    luck = 0 if tested.split is None else 1 / math.sqrt(tested.tested)
+    if ratio >= 1 + luck:
+        return Verdict(
+            "predictions", "weak", f"The model does no better than guessing {tested.naive}."
+        )
+    if ratio > _HARDLY_BETTER:
+        return Verdict(
+            "predictions", "caution", f"The model does little better than guessing {tested.naive}."
+        )
+    return Verdict(
+        "predictions",
+        "sound",
+        "The model beats a simple guess, and its ranges should hold for cases like these.",
+    )

@@ -1,33 +1,54 @@
-"""The Calculator of one model, opening on a typical case."""
+"""The Calculator, opening on a typical case."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from xlregress.model.pieces import level_counts
+from xlregress.model.side_by_side import side_by_side
 from xlregress.report.calculator import Calculator, Input
 from xlregress.report.sections.new_cases import scale_note
+from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView, format_of, shown_values
-from xlregress.variables import Variable, take
+from xlregress.variables import Variable
 
 _MOST_ROWS_TRIED = 200
+_MOST_COLUMNS_IN_GROUPS = 240
 
 
-def calculator(view: ModelView) -> list[Calculator]:
-    inputs = tuple(map(typical_input, view.problem.predictors))
+def calculator(subject: Subject) -> list[Calculator]:
+    first, views = subject.views[0], subject.views
+    predictor, variables = first.predictor, first.problem.predictors
+    if subject.by:
+        if sum(len(view.predictor.coefficients) for view in views) > _MOST_COLUMNS_IN_GROUPS:
+            return []
+        predictor = side_by_side(subject.by, {str(view.group): view.predictor for view in views})
+        variables = _pooled(subject.by, views)
+    bounds = min(view.bounds[0] for view in views), max(view.bounds[1] for view in views)
+    inputs, confidence = tuple(map(typical_input, variables)), first.problem.confidence
     found = Calculator(
-        view.target, view.amount, inputs, view.predictor, view.problem.confidence, scale_note(view)
+        first.target, first.amount, inputs, predictor, confidence, bounds, scale_note(first)
     )
-    if not view.predictor.predict(found.case([each.default for each in inputs]), 1).reasons:
+    if not predictor.predict(found.case([each.default for each in inputs]), 1).reasons:
         return [found]
     # With collinear columns a made-up case may be impossible, and a fitted row never is.
-    rows = take(view.problem.variables, np.arange(min(view.n, _MOST_ROWS_TRIED)))
-    row = int(
-        np.isnan(view.predictor.predict(rows, min(view.n, _MOST_ROWS_TRIED)).predicted).argmin()
-    )
-    values = (np.asarray(shown_values(rows[each.name])).item(row) for each in inputs)
+    count = min(first.n, _MOST_ROWS_TRIED)
+    rows = {each.name: each.take(np.arange(count)) for each in variables}
+    row = int(np.isnan(predictor.predict(rows, count).predicted).argmin())
+    values = (np.asarray(shown_values(each)).item(row) for each in rows.values())
     opening = (replace(each, default=value) for each, value in zip(inputs, values, strict=True))
     return [replace(found, inputs=tuple(opening))]
+
+
+def _pooled(by: str, views: Sequence[ModelView]) -> list[Variable]:
+    """The group, and then each predictor over all the groups."""
+    codes = np.repeat(np.arange(len(views), dtype=np.float64), [view.n for view in views])
+    pooled = [
+        replace(own[0], values=np.concatenate([each.values for each in own]))
+        for own in zip(*(view.problem.predictors for view in views), strict=True)
+    ]
+    return [Variable(by, "category", codes, tuple(str(view.group) for view in views)), *pooled]
 
 
 def typical_input(variable: Variable) -> Input:

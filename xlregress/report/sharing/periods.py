@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from xlregress.context import is_regular
 from xlregress.model.problem import Problem
-from xlregress.report.drivers import CLOCKS
-from xlregress.variables import Variable
+from xlregress.report.steps import CLOCKS
 
 _LEAST_FILLED = 0.8
 _FEWEST_PERIODS = 3
@@ -15,19 +15,10 @@ def clock_of(problem: Problem) -> str | None:
     categories = [each.values for each in problem.predictors if each.kind == "category"]
     for clock in problem.predictors:
         is_time = clock.kind == "date" or clock.name.casefold() in CLOCKS
-        if is_time and clock.kind != "category" and _is_regular(clock):
+        if is_time and clock.kind != "category" and is_regular(clock.values, _FEWEST_PERIODS):
             rows = len(np.unique(np.column_stack([clock.values, *categories]), axis=0))
             series = len(np.unique(np.column_stack([0 * clock.values, *categories]), axis=0))
             periods = len(np.unique(clock.values))
             if rows == problem.rows and rows >= _LEAST_FILLED * series * periods:
                 return clock.name
     return None
-
-
-def _is_regular(clock: Variable) -> bool:
-    """Months differ by up to a tenth in length, and a working week has one longer step in five."""
-    steps = np.diff(np.unique(clock.values))
-    if len(steps) + 1 < _FEWEST_PERIODS:
-        return False
-    usual = np.median(steps)
-    return bool(np.mean(np.abs(steps - usual) <= 0.11 * usual) >= 0.75)

@@ -1,21 +1,21 @@
 """The one place where a report's subject loses its rows."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from xlregress.checks.card import NewCases, review
+from xlregress.checks.evidence import Evidence
+from xlregress.context import Context
 from xlregress.data.dataset import Ledger
 from xlregress.finding import Finding
-from xlregress.model import importance, inference
 from xlregress.model.comparison import compare
 from xlregress.model.inverse import invert
 from xlregress.model.predictor import Predictor
 from xlregress.model.problem import Problem
 from xlregress.model.rounding import round_fit, round_miss, round_test
-from xlregress.model.validation import out_of_sample
+from xlregress.model.validation import holdout_for, out_of_sample
 from xlregress.remedy import worded
 from xlregress.report.sections.verdict import findings_of
 from xlregress.report.sharing.periods import clock_of
@@ -50,6 +50,8 @@ def without_rows(whole: FullSubject) -> Subject:
         causes=whole.causes,
         findings=findings_of(views, bool(whole.by), ledger),
         made=whole.made,
+        # Plain facts alone: two runs' figures would give away a new row.
+        news=whole.changes.facts.sentences if whole.changes else (),
         withheld=list(_withheld(shown, len(pairs), bool(whole.by))),
     )
 
@@ -61,21 +63,23 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
     if safe is None:
         return None
     family, fit = view.family, safe.fit
-    rounded = round_fit(fit, safe.people)
+    is_whole = fit is view.fit
+    allowance = view.analysis.allowance if is_whole else family.allow_for(fit)
+    rounded, holdout = round_fit(allowance, safe.people), holdout_for(allowance)
     problem = _stand_in_problem(safe, clock)
-    tested = out_of_sample(fit, fit.problem.date)
-    rivals = compare(family, fit, [each.take(safe.rows) for each in view.analysis.rivals])
+    tested = out_of_sample(fit, holdout)
+    rivals = compare(family, fit, [each.take(safe.rows) for each in view.analysis.rivals], holdout)
     misses = [(each.out_of_sample, each.name) for each in rivals if each.out_of_sample]
-    shares = importance.r_squared_shares(fit)
-    ranked = sorted(shares, key=lambda term: np.nan_to_num(shares[term]))
-    alpha = 1 - problem.confidence
-    new = _new_cases(view.new, rounded.predictor, clock)
-    card = view.card if fit is view.fit else review(family, fit, np.arange(fit.n), new)
+    new = _new_cases(view.new, rounded.predictions, clock)
+    card = view.card if is_whole else review(Evidence(family, allowance, safe.rows), new)
     return ModelView(
         group=view.group,
         family=family,
         problem=problem,
-        predictor=rounded.predictor,
+        predictor=rounded.predictions,
+        for_effects=rounded.effects,
+        allowed=allowance.allowed,
+        bounds=fit.problem.bounds,
         column_means=fit.design.matrix(problem.variables, fit.n).mean(axis=0),
         errors=fit.covariance.method,
         converged=True,
@@ -85,11 +89,7 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
         tested=round_test(tested, fit, rounded)
         if tested and tested.tested >= FEWEST_PEOPLE
         else None,
-        # Only the order is kept. Each term outweighs all those below it together.
-        importance={term: math.ldexp(1, place - len(ranked)) for place, term in enumerate(ranked)},
-        significant={
-            term: test.p < alpha for term, test in inference.term_tests(fit).items() if test.p >= 0
-        },
+        importance=rounded.shares,
         rivals=[
             (name, round_miss(test, fit, rounded))
             for test, name in sorted(misses, key=lambda each: each[0].rmse)
@@ -97,7 +97,9 @@ def _shared_view(view: FullView, spec: Spec) -> ModelView | None:
         ],
         new=new,
         inverses=[
-            each for y in spec.inverse for each in invert(rounded.predictor, problem.predictors, y)
+            each
+            for y in spec.inverse
+            for each in invert(rounded.predictions, problem.predictors, y)
         ],
         card=replace(card, findings=tuple(map(_headline_of, card.findings))),
         amount=amount_format(fit.problem.actual),
@@ -121,7 +123,7 @@ def _stand_in_problem(safe: SafeFit, clock: str | None) -> Problem:
     blank = np.full(problem.rows, np.nan)
     variables[problem.target.column] = replace(problem.actual, values=blank)
     weights = None if problem.weights is None else blank
-    return replace(problem, variables=variables, weights=weights)
+    return replace(problem, variables=variables, weights=weights, context=Context())
 
 
 def _new_cases(new: NewCases, predictor: Predictor, clock: str | None) -> NewCases:
@@ -137,7 +139,8 @@ def _new_cases(new: NewCases, predictor: Predictor, clock: str | None) -> NewCas
 
 
 def _headline_of(finding: Finding) -> Finding:
-    return Finding(finding.code, finding.severity, finding.headline, advice=worded(finding.advice))
+    code, severity, advice = finding.code, finding.severity, worded(finding.advice)
+    return Finding(code, severity, finding.headline, advice=advice, bears_on=finding.bears_on)
 
 
 def _counts_of(ledger: Ledger) -> Ledger:

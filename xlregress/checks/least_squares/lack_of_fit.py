@@ -1,0 +1,50 @@
+"""Repeats of the same case that agree with each other far better than with the model."""
+
+import numpy as np
+
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.phrases import p_value
+from xlregress.context import codes_of
+from xlregress.finding import Finding
+from xlregress.formats import rounded
+from xlregress.model.distributions import f_tail
+from xlregress.wording import share_text
+
+ALPHA = 0.001
+LEAST_SHARE = 0.15  # of the squared error, beyond what chance would leave between the cases
+LEAST_DF = 5
+_SAMPLE = 2000
+
+
+def check_lack_of_fit(evidence: Evidence) -> Finding | None:
+    """The F test against pure error. It does not hold where errors are related."""
+    fit, cases = evidence.fit, np.zeros(evidence.fit.n, dtype=np.intp)
+    sample = fit.problem.predictors[0].values[:_SAMPLE]
+    if evidence.allowance.allowed.related or len(np.unique(sample)) == len(sample):
+        return None
+    for each in fit.problem.predictors:
+        cases = codes_of(cases * float(fit.n) + codes_of(each.values))
+    count = int(cases.max()) + 1
+    above, below = count - fit.rank, fit.n - count
+    if above < 1 or below < max(LEAST_DF, fit.n // 4):
+        return None
+    weights = fit.root_weights**2
+    sums = np.bincount(cases, weights=fit.residuals * weights)
+    between = float(np.square(sums) @ (1 / np.bincount(cases, weights=weights)))
+    pure = (fit.sse - between) / below
+    share = 1 - pure / fit.sigma**2
+    # Rows that agree exactly are copies, and not repeated measurements.
+    if share < LEAST_SHARE or share > 1 - 1e-9:
+        return None
+    f = between / above / pure
+    if (p := f_tail(f, above, below)) > ALPHA:
+        return None
+    return Finding(
+        "lack_of_fit",
+        "warning",
+        "Rows with the same predictors agree with each other far better than with the model.",
+        f"So the model has the wrong shape, or those rows share something that it lacks. That is "
+        f"{share_text(share)} of the error's variance (lack of fit: F = {rounded(f)}, "
+        f"{p_value(p)}).",
+        "Look at which cases lie off the fit in the chart of residuals.",
+    )

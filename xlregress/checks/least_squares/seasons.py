@@ -1,0 +1,85 @@
+"""A pattern over the year or the week that the model does not follow."""
+
+import numpy as np
+
+from xlregress.checks.evidence import Evidence
+from xlregress.checks.least_squares.residuals import Residuals
+from xlregress.checks.phrases import added_term
+from xlregress.finding import Finding
+from xlregress.model.distributions import f_tail
+from xlregress.model.pieces import as_levels
+from xlregress.model.ranges.allowance import time_of
+from xlregress.terms import Factor, Function
+from xlregress.variables import Floats, Indexes, Variable
+from xlregress.wording import share_text
+
+ALPHA = 0.002
+LEAST_SHARE = 0.1  # of the squared error, beyond what chance would remove
+# The span that it takes to see each twice or thrice. Months come first among equals.
+_LEAST_DAYS: dict[Function, int] = {"month": 600, "weekday": 21}
+
+
+def check_seasons(evidence: Evidence, residuals: Residuals) -> tuple[Finding | None, Residuals]:
+    """Also gives the residuals that would remain with the seasons in the model."""
+    date, best = time_of(evidence.fit), None
+    if date is None or date.kind != "date":
+        return None, residuals
+    for season, days in _LEAST_DAYS.items():
+        if np.ptp(date.values) >= days and (left := _without(evidence, residuals, date, season)):
+            best = (season, left) if best is None or left.sse < best[1].sse else best
+    if best is None:
+        return None, residuals
+    season, left = best
+    months = np.unique(as_levels(date, "month").values)
+    if season == "month" and len(months) == len(np.unique(months // 3)) == 4:
+        season = "quarter"
+    finding = Finding(
+        "seasons",
+        "warning",
+        f'"{evidence.target}" rises and falls with the {season}, and the model does not.',
+        f"Following the seasons would remove {share_text(1 - left.sse / residuals.sse)} of the "
+        "squared error.",
+        ("Add ", added_term((Factor(date.name, season),)), "."),
+        bears_on=("predictions",),
+    )
+    return finding, left
+
+
+def _without(
+    evidence: Evidence, residuals: Residuals, date: Variable, season: str
+) -> Residuals | None:
+    fit, codes = evidence.fit, as_levels(date, season).values.astype(np.intp)
+    counts = np.bincount(codes)
+    seen = np.nansum(np.bincount(codes, weights=residuals.values) ** 2 / counts) / residuals.sse
+    if seen < LEAST_SHARE / 4:
+        return None
+    dummies: Floats = np.equal.outer(codes, np.flatnonzero(counts)[1:]) * fit.root_weights[:, None]
+    axes, sizes, _ = np.linalg.svd(fit.unexplained(dummies), full_matrices=False)
+    added = axes[:, sizes > 1e-7 * np.linalg.norm(fit.root_weights)]
+    width, df = added.shape[1], residuals.df - added.shape[1]
+    if not width or df < 3:
+        return None
+    left = residuals.after(added)
+    if 1 - (left.sse / df) / (residuals.sse / residuals.df) < LEAST_SHARE:
+        return None
+    # One wild row is no season, though it lifts its month.
+    wildest = int(np.argmax(np.abs(residuals.standardized)))
+    before, after = residuals.sse_without(wildest), left.sse_without(wildest)
+    if f_tail(float((before - after) / width / (after / (df - 1))), width, df - 1) < ALPHA:
+        return left
+    return left if _in_steps(date, codes, residuals.values) else None
+
+
+def _in_steps(date: Variable, codes: Indexes, values: Floats) -> bool:
+    """A wandering level hides seasons from that test, but not from the steps between periods."""
+    order = np.argsort(date.values)
+    if not np.diff(date.values[order]).all():
+        return False
+    steps, into = np.diff(values[order]), codes[order][1:]
+    counts = np.bincount(into)
+    means = np.bincount(into, weights=steps) / counts
+    width = int(np.count_nonzero(counts))
+    within, df = float(np.square(steps - means[into]).sum()), len(steps) - width
+    f = float(np.square(means[into]).sum()) / width / (within / df) if df > 0 and within else 0.0
+    # Steps share their ends, which makes chance patterns among them stronger.
+    return f_tail(f / 1.5, width, df) < ALPHA / 10

@@ -1,0 +1,38 @@
+"""What a table says of its rows besides the model's own columns: when, and whose."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from xlregress.variables import Floats, Indexes, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Values run over the same rows as the model's, and may be NaN."""
+
+    time: Variable | None = None  # a date or a count of periods, in the model or not
+    units: tuple[Variable, ...] = ()  # categories whose values repeat, such as stores
+    unused: tuple[Variable, ...] = ()  # columns that could have been predictors
+
+    def take(self, rows: Indexes) -> Self:
+        return type(self)(
+            self.time.take(rows) if self.time else None,
+            tuple(each.take(rows) for each in self.units),
+            tuple(each.take(rows) for each in self.unused),
+        )
+
+
+def is_regular(times: Floats, fewest: int) -> bool:
+    """Months differ by up to a tenth in length, and a working week has one longer step in five."""
+    steps = np.diff(np.unique(times[np.isfinite(times)]))
+    if len(steps) + 1 < fewest:
+        return False
+    usual = np.median(steps)
+    return bool(np.mean(np.abs(steps - usual) <= 0.11 * usual) >= 0.75)
+
+
+def codes_of(values: Floats) -> Indexes:
+    """From 0, with none unused. Each blank is a value of its own."""
+    return np.unique(values, return_inverse=True, equal_nan=False)[1]

@@ -1,0 +1,209 @@
+"""Decides what the ranges of one fit allow for, and works them out."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlregress.context import codes_of
+from xlregress.model.covariance import Covariance
+from xlregress.model.distributions import t_multiplier
+from xlregress.model.fit import Fit
+from xlregress.model.predictor import Predictions, Predictor
+from xlregress.model.ranges.serial import (
+    Serial,
+    TimeOrder,
+    fit_serial,
+    least_squares_covariance,
+    time_order_of,
+)
+from xlregress.model.ranges.spread import Spread, find_spread, robust_root
+from xlregress.model.ranges.trend import Trend, shared_trend
+from xlregress.model.ranges.units import Units, related_units, units_covariance
+from xlregress.model.solvers.least_squares import triangle_of
+from xlregress.variables import Floats, Variable
+
+_LEAST_DF = 8
+# Past this many coefficients, a search over the strengths of a correlation takes too long.
+_MOST_COLUMNS_IN_SERIES = 600
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """What was allowed for, by the names of columns alone."""
+
+    unequal: bool = False
+    serial: str | None = None  # the time along which errors carry over; "" for the sheet's order
+    units: tuple[str, ...] = ()
+    trend: str | None = None
+
+    def __bool__(self) -> bool:
+        return self != Allowed()
+
+    @property
+    def related(self) -> bool:
+        return self.serial is not None or bool(self.units)
+
+
+@dataclass(frozen=True, eq=False)
+class Allowance:
+    """Where the data shows no fault, both Predictors are the fit's own."""
+
+    fit: Fit
+    allowed: Allowed
+    # Its coefficients differ from the equation's where errors carry over or a trend is shared.
+    effects: Predictor
+    predictions: Predictor  # it keeps the equation's coefficients
+    covariance: Covariance  # that of `predictions`
+    spread: Spread | None = None
+    ordering: TimeOrder | None = None  # set with `serial`
+    serial: Serial | None = None
+    units: tuple[Units, ...] = ()
+
+    def predict_rows(self) -> Predictions:
+        spread = self.spread.rows if self.spread else 1.0
+        return self.fit.predict_rows(self.predictions, self.covariance, spread)
+
+
+@dataclass(frozen=True, eq=False)
+class _Errors:
+    """At most one of `serial` and `units` is set."""
+
+    ordering: TimeOrder | None = None
+    serial: Serial | None = None
+    units: tuple[Units, ...] = ()
+
+
+def allow_for(fit: Fit) -> Allowance:
+    if not fit.has_inference or fit.is_exact or fit.df_residual < _LEAST_DF:
+        predictor = _with_mean(fit, fit.predictor, 1.0)
+        return Allowance(fit, Allowed(), fit.predictor, predictor, fit.covariance)
+    time, spread = time_of(fit), find_spread(fit)
+    trend = shared_trend(fit, time) if time else None
+    errors = _errors_of(fit, time, spread, trend is not None)
+    covariance = _covariance(fit, fit.solution.basis, fit.solution.residuals, errors, spread)
+    noise = fit.predictor.noise
+    if errors.serial:
+        noise = replace(noise, variance=max(float(errors.serial.variances.sum()), noise.variance))
+    if spread:
+        # The size of the errors at either end rests on about a third of the rows.
+        doubt = (
+            t_multiplier(fit.problem.confidence, fit.df_residual // 3) / fit.covariance.multiplier
+        )
+        noise = replace(noise, variance=noise.variance * max(doubt, 1) ** 2, lines=spread.lines)
+    predictions = replace(_with_covariance(fit, covariance), noise=noise)
+    allowed = Allowed(
+        spread is not None,
+        (errors.ordering.time.name if errors.ordering and errors.ordering.time else "")
+        if errors.serial
+        else None,
+        tuple(each.variable.name for each in errors.units),
+        time.name if time and trend else None,
+    )
+    return Allowance(
+        fit,
+        allowed,
+        _effects(fit, errors, spread, trend) if trend or errors.serial else predictions,
+        _with_mean(fit, predictions, spread.rows if spread else 1.0),
+        covariance,
+        spread,
+        errors.ordering,
+        errors.serial,
+        errors.units,
+    )
+
+
+def time_of(fit: Fit) -> Variable | None:
+    """A row with no time takes that of its neighbours in the sheet."""
+    time = fit.problem.context.time or fit.problem.date
+    known = np.flatnonzero(np.isfinite(time.values)) if time else np.empty(0, np.intp)
+    if time is None or not known.size or not np.ptp(time.values[known]):
+        return None
+    if len(known) == fit.n:
+        return time
+    return replace(time, values=np.interp(np.arange(fit.n), known, time.values[known]))
+
+
+def _errors_of(fit: Fit, time: Variable | None, spread: Spread | None, trends: bool) -> _Errors:
+    """Related units come first, since clustering by them covers whatever goes on within each."""
+    basis, problem = fit.solution.basis, fit.problem
+    residuals = fit.solution.residuals
+    candidates = [*problem.context.units, *([time] if time else [])]
+    units = tuple(related_units(basis, residuals, candidates))
+    ordering = time_order_of(problem, time) if fit.rank <= _MOST_COLUMNS_IN_SERIES else None
+    if ordering is None or (units and not _runs_deeper(ordering, units[0], residuals)):
+        return _Errors(units=units)
+    if not trends and ordering.correlation(residuals) < -fit.rank / fit.n:
+        return _Errors(units=units)
+    serial = fit_serial(basis, residuals, ordering)
+    is_series = ordering.series is not None or (time and codes_of(time.values).max() >= 0.8 * fit.n)
+    if serial.is_evident or (trends and is_series):
+        return _Errors(ordering, serial)
+    return _Errors(units=units)
+
+
+def _runs_deeper(ordering: TimeOrder, units: Units, residuals: Floats) -> bool:
+    """Whether neighbours are more alike than sharing a unit, such as a year, would make them."""
+    if units.variable is ordering.series:
+        return False
+    return ordering.correlation(residuals) > units.correlation + 0.1
+
+
+def _covariance(
+    fit: Fit, basis: Floats, residuals: Floats, errors: _Errors, spread: Spread | None
+) -> Covariance:
+    """Of least squares on this basis. The user's own errors stand where no more is needed."""
+    problem, (rows, width) = fit.problem, basis.shape
+    df = rows - width
+    if errors.ordering and errors.serial:
+        root = _root(least_squares_covariance(basis, errors.ordering, errors.serial))
+    elif errors.units:
+        matrix, df = units_covariance(basis, residuals, list(errors.units), problem.confidence)
+        root = _root(matrix)
+    elif spread and not (problem.cluster or problem.robust == "hac"):
+        root = triangle_of(robust_root(fit, basis, residuals, spread)).T
+    elif width == fit.rank:
+        return fit.covariance
+    else:
+        return fit.covariance_with(basis, residuals)
+    multiplier = t_multiplier(problem.confidence, df)
+    return Covariance(fit.solution.root @ root[: fit.rank], root, df, multiplier, "allowed")
+
+
+def _effects(fit: Fit, errors: _Errors, spread: Spread | None, trend: Trend | None) -> Predictor:
+    basis, residuals = fit.solution.basis, fit.solution.residuals
+    to_model, shift = np.eye(fit.rank), np.zeros(fit.rank)
+    if trend:
+        basis, residuals, to_model = trend.basis, trend.residuals, trend.to_model
+        shift = np.append(shift, trend.coordinate)
+    if errors.ordering and errors.serial:
+        serial = fit_serial(basis, residuals, errors.ordering) if trend else errors.serial
+        shift, root, df = shift + serial.shift, _root(serial.covariance), fit.n - len(shift)
+    else:
+        variables = (each.variable for each in errors.units)
+        left = _Errors(units=tuple(related_units(basis, residuals, variables)))
+        covariance = _covariance(fit, basis, residuals, left, spread)
+        root, df = covariance.basis_root, covariance.df
+    root = triangle_of((to_model @ root).T).T
+    multiplier = t_multiplier(fit.problem.confidence, df)
+    effects = _with_covariance(fit, Covariance(fit.solution.root @ root, root, df, multiplier, ""))
+    moved = fit.per_column(fit.solution.root @ (to_model @ shift), 0.0)
+    return replace(effects, coefficients=effects.coefficients + moved)
+
+
+def _with_covariance(fit: Fit, covariance: Covariance) -> Predictor:
+    root = fit.per_column(covariance.root, 0.0)
+    return replace(fit.predictor, root=root, df=covariance.df, multiplier=covariance.multiplier)
+
+
+def _with_mean(fit: Fit, predictor: Predictor, spread: Floats | float) -> Predictor:
+    noise = predictor.noise.variance * np.square(spread / fit.root_weights)
+    if not fit.has_inference or not math.isfinite(predictor.noise.variance):
+        return predictor
+    return replace(predictor, smearing=fit.problem.link.smearing(fit.residuals, noise))
+
+
+def _root(covariance: Floats) -> Floats:
+    sizes, axes = np.linalg.eigh(covariance)
+    root: Floats = axes * np.sqrt(np.maximum(sizes, 0))
+    return root

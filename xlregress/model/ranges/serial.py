@@ -1,0 +1,151 @@
+"""Errors that carry over from one period to the next: AR(1), averaged over its strength."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlregress.context import codes_of
+from xlregress.model.distributions import f_tail
+from xlregress.model.problem import Problem
+from xlregress.model.ranges.gate import alpha_for
+from xlregress.variables import Floats, Indexes, Mask, Variable
+
+_LAXITY = 3.0
+_LEAST_CORRELATION = 0.1
+# Where nothing shows that the sheet's order is time, the sign must be plainer.
+_LEAST_IN_ROW_ORDER, _BEYOND_CHANCE = 0.3, 2.5
+# Rows count as sorted by a column where this share of its steps go the same way.
+_SORTED_SHARE = 0.8
+_GRID = 32
+
+
+@dataclass(frozen=True, eq=False)
+class TimeOrder:
+    """The rows as one or more series, each in time order."""
+
+    order: Indexes
+    follows: Mask  # for each place in that order, whether the one before is of the same series
+    time: Variable | None  # None for the order of the sheet
+    series: Variable | None = None
+
+    def correlation(self, values: Floats) -> float:
+        ordered = values[self.order]
+        return float(ordered[1:] * self.follows[1:] @ ordered[:-1] / (values @ values))
+
+
+@dataclass(frozen=True, eq=False)
+class Serial:
+    """All in the coordinates of the basis."""
+
+    correlation: float
+    is_evident: bool
+    shift: Floats  # (k,): from least squares to the estimate that allows for it
+    covariance: Floats  # (k, k): of that estimate
+    strengths: Floats  # the values of the correlation that were tried
+    variances: Floats  # the errors' variance under each, times its weight
+
+
+def time_order_of(problem: Problem, time: Variable | None) -> TimeOrder | None:
+    """None where the only order is the sheet's, and the user has sorted that by a column."""
+    rows = problem.rows
+    first = np.arange(rows) > 0
+    by_target = _one_way(problem.actual.values) >= _SORTED_SHARE
+    if time is None:
+        by_predictor = any(
+            _one_way(each.values) == 1 for each in problem.predictors if each.kind != "category"
+        )
+        return None if by_target or by_predictor else TimeOrder(np.arange(rows), first, None)
+    periods = codes_of(time.values)
+    if periods.max() + 1 >= 0.9 * rows:
+        return TimeOrder(np.argsort(periods, kind="stable"), first, time)
+    for unit in problem.context.units:
+        codes = codes_of(unit.values)
+        pairs = codes * (periods.max() + 1) + periods
+        if codes.max() + 1 <= rows / 3 and len(np.unique(pairs)) == rows:
+            order = np.argsort(pairs)
+            return TimeOrder(order, np.diff(codes[order], prepend=-1) == 0, time, unit)
+    # Several rows to a period, such as months under a year: the sheet may have them in order.
+    return (
+        TimeOrder(np.arange(rows), first, time)
+        if _one_way(periods) == 1 and not by_target
+        else None
+    )
+
+
+def fit_serial(basis: Floats, residuals: Floats, ordering: TimeOrder) -> Serial:
+    """Each strength is weighed by its restricted likelihood; none is chosen."""
+    rows, width = basis.shape
+    df, series = rows - width, int(np.count_nonzero(~ordering.follows))
+    both = np.column_stack([basis, residuals])[ordering.order]
+    later = np.flatnonzero(ordering.follows)
+    starts, ends = both[~ordering.follows], both[np.append(~ordering.follows[1:], True)]
+    whole, lagged = both.T @ both, both[later].T @ both[later - 1]
+    lagged, inner = lagged + lagged.T, whole - starts.T @ starts - ends.T @ ends
+
+    def at(strength: float) -> tuple[float, Floats, Floats, float]:
+        products = whole - strength * lagged + strength**2 * inner
+        inverse = np.linalg.inv(products[:-1, :-1])
+        shift = inverse @ products[:-1, -1]
+        left = max(products[-1, -1] - shift @ products[:-1, -1], 1e-14 * whole[-1, -1])
+        volume = np.linalg.slogdet(inverse).logabsdet
+        likelihood = (series * math.log1p(-(strength**2)) + volume - df * math.log(left)) / 2
+        return likelihood, shift, inverse * left / df, left / df
+
+    strengths = _grid(rows, series, ordering.correlation(residuals), width)
+    likelihoods, shifts, covariances, variances = map(
+        np.array, zip(*map(at, strengths), strict=True)
+    )
+    weights = np.exp(likelihoods - likelihoods.max())
+    weights /= weights.sum()
+    shift, correlation = weights @ shifts, float(weights @ strengths)
+    between = (shifts - shift).T * weights @ (shifts - shift)
+    ratio = 2 * (likelihoods.max() - at(0.0)[0])
+    if ordering.time:
+        is_evident = ratio > 0 and f_tail(ratio, 1, df) / 2 < alpha_for(rows, _LAXITY)
+    else:
+        is_evident = ordering.correlation(residuals) > max(
+            _LEAST_IN_ROW_ORDER, _BEYOND_CHANCE / math.sqrt(rows)
+        )
+    return Serial(
+        correlation,
+        is_evident and correlation > _LEAST_CORRELATION,
+        shift,
+        np.tensordot(weights, covariances, 1) + between,
+        strengths,
+        weights * variances / (1 - strengths**2),
+    )
+
+
+def least_squares_covariance(basis: Floats, ordering: TimeOrder, serial: Serial) -> Floats:
+    """That of the ordinary estimate under these errors. Each series is convolved by FFT."""
+    places = np.arange(len(basis))
+    series = np.cumsum(~ordering.follows) - 1
+    within = places - places[~ordering.follows][series]
+    size = 1 << int(2 * within.max() + 1).bit_length()
+    lags = np.minimum(np.arange(size), size - np.arange(size))
+    likely = serial.variances > 1e-9 * serial.variances.max()
+    decay = serial.variances[likely] @ serial.strengths[likely, None] ** lags
+    spectrum, ordered = np.fft.rfft(decay), basis[ordering.order]
+    spread, padded = np.empty_like(ordered), np.zeros((series[-1] + 1, size))
+    for at, column in enumerate(ordered.T):
+        padded[series, within] = column
+        spread[:, at] = np.fft.irfft(np.fft.rfft(padded) * spectrum)[series, within]
+    return ordered.T @ spread
+
+
+def _grid(rows: int, series: int, seen: float, width: int) -> Floats:
+    """Even in arcsine, where the likelihood is about as wide everywhere: 1 / √rows."""
+    top = math.asin(1 - 1.5 / max(rows / math.sqrt(series), 3))
+    reach = 6 / math.sqrt(rows - width) + 2 * width / rows
+    # Fitting hides some of the correlation, so the truth lies above what is seen.
+    centre = math.asin(min(max(seen, 0), 1))
+    low, high = max(min(centre, top) - reach, 0), min(centre + 2 * reach, top)
+    return np.sin(np.linspace(low, high, _GRID))
+
+
+def _one_way(values: Floats | Indexes) -> float:
+    """The share of its changes that go in the commoner direction."""
+    steps = np.diff(values)
+    up, down = int(np.count_nonzero(steps > 0)), int(np.count_nonzero(steps < 0))
+    return max(up, down) / max(up + down, 1)

@@ -159,7 +159,7 @@ def test_a_small_change_to_one_row_hardly_ever_shows_and_the_form_stays_close():
 
 @pytest.mark.parametrize("years", [2, 4])
 def test_a_table_of_periods_shows_its_seasons_and_forecast_but_no_row(years):
-    sales = pd.read_excel(EXAMPLES / "sales.xlsx")
+    sales = pd.read_excel(EXAMPLES / "sales.xlsx", engine="openpyxl")
     east = sales[(sales.Region == "East") & (sales.Month.dt.year >= 2027 - years)]
     report = xlregress.fit(east, "Sales", ["Month", "month(Month)"]).report(shareable=True)
     data = east.assign(day=(east.Month - east.Month.min()).dt.days, month=east.Month.dt.month)
@@ -171,7 +171,7 @@ def test_a_table_of_periods_shows_its_seasons_and_forecast_but_no_row(years):
     forecast = {each.heading: each.values for each in report.table("predictions").columns}
     wanted = reference.predict(data[data.Sales.isna()]).to_numpy()
     assert forecast["Predicted"] == pytest.approx(wanted, **close)
-    assert "Dec vs Jan" in report.table("drivers").columns[1].values
+    assert "December vs January" in report.table("drivers").columns[1].values
     assert report.alerts == ()
 
 

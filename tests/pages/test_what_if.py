@@ -37,7 +37,9 @@ def test_the_form_agrees_with_the_api(show, y, x, options):
     assert enter(page, **case) == pytest.approx(expected, rel=1e-9)
     predicted, lower, upper = map(calculator.format, expected)
     assert page.inner_text("#predicted") == predicted
-    assert page.inner_text("#range") == f"{calculator.confidence:.0%} range: {lower} to {upper}"
+    average = f". Average: {calculator.format(api.mean[0])}" if y.startswith("log") else ""
+    span = f"{calculator.confidence:.0%} range: {lower} to {upper}"
+    assert page.inner_text("#range") == span + average
     assert page.inner_text("#caveat") == ""
 
 

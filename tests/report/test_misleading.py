@@ -9,13 +9,13 @@ from tests.report.test_report import column, staff
 
 def test_a_date_is_named_unless_it_is_the_clock():
     data = staff()
-    assert xlregress.fit(data, "bonus", "start").report().answer[0].startswith("Start being a year")
+    assert "start being a year later" in xlregress.fit(data, "bonus", "start").report().answer[0]
     dated = data.rename(columns={"start": "Date"})
-    assert xlregress.fit(dated, "bonus", "Date").report().answer[0].startswith("Each passing year")
+    assert "each passing year" in xlregress.fit(dated, "bonus", "Date").report().answer[0]
 
 
 def test_drivers_are_not_measured_against_a_level_of_one_row():
-    data = staff().assign(site=["Annex", *["North"] * 70, *["South"] * 49])
+    data = staff().drop(columns="start").assign(site=["Annex", *["North"] * 70, *["South"] * 49])
     table = xlregress.fit(data, "bonus", "site").report().table("drivers")
     assert column(table, "Change") == ["Annex vs North", "South vs North"]
     reference = smf.ols("bonus ~ C(site, Treatment('North'))", data).fit()
@@ -36,7 +36,7 @@ def test_dropping_the_intercept_does_not_flatter_the_verdict():
         for kept in (True, False)
     ]
     assert verdicts[0] == verdicts[1]
-    assert "explains little" in verdicts[1].text
+    assert "little better than guessing" in verdicts[1].text
 
 
 def test_groups_that_all_stopped_short_are_not_reliable():

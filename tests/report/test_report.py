@@ -50,7 +50,7 @@ def test_the_answer_is_in_the_users_words_and_agrees_with_statsmodels():
         1000 * reference.conf_int().loc["salary"],
     )
     sentence = (
-        f"1,000 of salary goes with {slope:.1f} more bonus (95% range: {low:.1f} to {high:.1f})"
+        f"1,000 in salary goes with {slope:.1f} more bonus (95% range: {low:.1f} to {high:.1f})"
     )
     text = " ".join(report.answer)
     assert sentence in text
@@ -144,8 +144,8 @@ def test_a_section_that_is_not_declared_safe_is_absent_from_a_shared_report():
         return [Sentence(f"The first bonus is {subject.views[0].problem.actual.values[0]}.")]
 
     def told(section, shareable):
-        study = xlregress.fit(staff(), y="bonus", x="salary").study
-        report = build_report(study, xlregress.Branding(), shareable, (*DRIVERS, section))
+        subject = xlregress.fit(staff(), y="bonus", x="salary").subject
+        report = build_report(subject, xlregress.Branding(), shareable, (*DRIVERS, section))
         return [each for each in report.answer if each.startswith("The first bonus")]
 
     assert told(Section(first_bonus), False) == [f"The first bonus is {staff().bonus[0]}."]

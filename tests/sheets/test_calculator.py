@@ -84,7 +84,8 @@ def calculator_book(result, mac=False):
 
 def answers(sheet):
     first = beside(sheet, "Predicted")
-    return [first.offset(row=n).value for n in range(3)], first.offset(3, -1).value or ""
+    below = 4 if first.offset(3, -1).value == "Average of such cases" else 3
+    return [first.offset(row=n).value for n in range(3)], first.offset(below, -1).value or ""
 
 
 @pytest.fixture(scope="module")

@@ -37,7 +37,10 @@ def test_the_summary_opens_with_the_answer(report):
     first = [row[0] for row in values(content_of(alerted))["Summary"] if row[0]]
     opening = [*alerted.alerts, *report.answer]
     assert first[0] == report.title and first[2 : 2 + len(opening)] == opening
-    assert first[2 + len(opening)] == f"{report.verdict.label}. {report.verdict.text}"
+    assert first[2 + len(opening) :][:2] == [
+        f"{use}: {each.label}. {each.text}"
+        for use, each in zip(("Effects", "Predictions"), report.verdicts, strict=True)
+    ]
     assert first.index("Report card") < first.index(report.equation)
     assert first[-1] == report.provenance[-1][0]
 

@@ -73,7 +73,7 @@ class Claim:
 
     subject: str  # what changes
     held: str  # what is said to stay the same
-    effect: Printed
+    effect: Printed | None  # a sentence gives none where the direction is not settled
     low: Printed
     high: Printed
     confidence: float
@@ -85,6 +85,10 @@ class Claim:
     def sizes(self):
         return [self.effect, self.low, self.high]
 
+    def has(self, sizes):
+        """The range, and the size too where that is stated."""
+        return self.sizes == list(sizes) if self.is_settled else self.sizes[1:] == list(sizes[1:])
+
     @property
     def steps(self):
         """The size of the change in the predictor, or the two ends of a move."""
@@ -93,7 +97,7 @@ class Claim:
     @property
     def levels(self):
         """The level and the one that it is set against."""
-        return re.search(r'(\w+)"? (?:rather than|vs) "?(\w+)', self.subject).groups()
+        return re.search(r'(\w+)"? (?:rather than|than in|than on) "?(\w+)', self.subject).groups()
 
     @property
     def period(self):
@@ -112,17 +116,18 @@ def claim_about(text, name):
 
 
 def _claim(body, confidence, *ends):
-    effect = list(re.finditer(DIRECTED, body))[-1]
+    *_, effect = re.finditer(f"{DIRECTED}|more or less|higher or lower", body)
     size, points, direction = effect.groups()
-    sign = SIGNS[direction]
+    sign = SIGNS.get(direction, 1)
     held = re.match(r"(At the same .*?|Other things being equal), |", body)[0]
     low, high = (_end(each, sign) for each in ends)
     if not words(ends[0], *SIGNS):
         assert abs(low.value) <= abs(high.value), f"A range reads backwards: {ends}"
     return Claim(
-        body[len(held) : effect.start()] + body[effect.end() :].partition(" where ")[2],
+        body[len(held) : effect.start()]
+        + re.sub(r"^.*? (where|in|on) |.*", "", body[effect.end() :], count=1),
         held,
-        Printed(size, sign),
+        size and Printed(size, sign),
         *sorted((low, high), key=lambda each: each.value),
         confidence=float(confidence) / 100,
         is_settled="not settle" not in body,
@@ -206,7 +211,8 @@ def spread_comparison(text):
 
 
 def groups_between(text):
-    return numbers(sentence_with(text, "groups lie between"))[0]
+    """Then those in which the direction is not settled."""
+    return numbers(sentence_with(text, "groups lie between"))
 
 
 def evaluate(equation, case):

@@ -59,9 +59,9 @@ def test_the_share_explained_is_not_the_adjusted_one(houses):
 
 
 @pytest.mark.parametrize("confidence", [0.8, 0.995])
-def test_the_range_is_at_the_level_that_it_names(houses, confidence):
-    [claim] = claims(answer(xlregress.fit(houses, "Price", "Area", confidence=confidence)))
-    fit = smf.ols("Price ~ Area", houses).fit()
+def test_the_range_is_at_the_level_that_it_names(houses, reference, confidence):
+    result = xlregress.fit(houses, "Price", "Area + Age + Zone", confidence=confidence)
+    claim, fit = claim_about(answer(result), "Area"), reference
     assert claim.confidence == pytest.approx(confidence)
     assert claim.sizes == list(with_range(fit, "Area", 1000, 1 - confidence))
 
@@ -79,7 +79,8 @@ def test_a_range_that_holds_zero_is_unsettled_and_points_both_ways(rng, sign):
     [claim] = claims(answer(xlregress.fit(data, "Sales", "Rain")))
     assert not claim.is_settled
     assert claim.low.value < 0 < claim.high.value
-    assert claim.sizes == list(with_range(smf.ols("Sales ~ Rain", data).fit(), "Rain", 10))
+    assert claim.effect is None
+    assert claim.has(with_range(smf.ols("Sales ~ Rain", data).fit(), "Rain", 10))
 
 
 def test_of_many_predictors_those_without_a_clear_direction_are_listed(houses, rng):
@@ -174,13 +175,31 @@ def test_a_curve_is_told_as_one_move_up_and_one_down(rng):
 
 
 @pytest.mark.parametrize("base", ["East", "West"])
-def test_each_level_is_set_against_the_reference(houses, base):
+def test_each_level_is_set_against_the_reference(houses, reference, base):
+    houses = houses.assign(Price=reference.resid + houses.Zone.map({"North": 90}).fillna(0))
     found = claims(answer(xlregress.fit(houses, "Price", "Zone", reference={"Zone": base})))
     assert {each.levels for each in found} == {(z, base) for z in set(houses.Zone) - {base}}
     for claim in found:
         pair = houses.assign(Zone=pd.Categorical(houses.Zone, [base, *set(houses.Zone) - {base}]))
         fit = smf.ols("Price ~ Zone", pair).fit()
-        assert claim.sizes == list(with_range(fit, f"Zone[T.{claim.levels[0]}]"))
+        assert claim.has(with_range(fit, f"Zone[T.{claim.levels[0]}]"))
+
+
+def test_levels_that_differ_only_from_each_other_are_told_by_their_ends(houses):
+    means = houses.groupby("Zone").Price.mean()
+    told = reading.sentence_with(answer(xlregress.fit(houses, "Price", "Zone")), "differs by Zone")
+    assert reading.quoted(told) == [means.idxmax(), means.idxmin()]
+
+
+def test_predictors_that_overlap_are_said_to_matter_together(rng):
+    size = rng.normal(size=40)
+    data = pd.DataFrame({name: size + rng.normal(0, 0.05, 40) for name in ("a", "b", "c")})
+    data["y"] = size + rng.normal(0, 0.5, 40)
+    fit = smf.ols("y ~ a + b + c", data).fit()
+    assert fit.f_pvalue < 1e-6 and fit.pvalues[1:].min() > 0.05
+    text = answer(xlregress.fit(data, "y"))
+    assert "Taken together, the 3 predictors go with y" in text
+    assert reading.shares_explained(text) == [fit.rsquared]
 
 
 def test_a_rare_first_level_gives_way_to_the_commonest(houses):
@@ -190,7 +209,7 @@ def test_a_rare_first_level_gives_way_to_the_commonest(houses):
     assert {each.levels for each in found} == {("Alley", "West"), ("East", "West")}
     for claim in found:
         term = f"C(Zone, Treatment('West'))[T.{claim.levels[0]}]"
-        assert claim.sizes == list(with_range(fit, term))
+        assert claim.has(with_range(fit, term))
 
 
 @pytest.mark.parametrize(
@@ -203,7 +222,7 @@ def test_the_season_that_stands_out_is_the_one_named(rng, season, code, names):
     data = pd.DataFrame({"Date": dates, "Sales": 80 * (codes == code) + rng.normal(300, 9, 240)})
     fit = smf.ols("Sales ~ C(code)", data.assign(code=codes)).fit()
     found = claims(answer(xlregress.fit(data, "Sales", f"{season}(Date)")))
-    claim = max(found, key=lambda each: each.effect.value)
+    [claim] = (each for each in found if each.is_settled)
     assert tuple(level[:3] for level in claim.levels) == names
     assert claim.sizes == list(with_range(fit, f"C(code)[T.{code}]"))
 
@@ -214,11 +233,12 @@ def test_an_interaction_with_a_category_gives_each_level_its_own_slope(rng):
     fit = smf.ols("Output ~ Hours * Shift", data).fit()
     result = xlregress.fit(data, "Output", "Hours*Shift")
     slopes = {"Early": {"Hours": 10}, "Late": {"Hours": 10, "Hours:Shift[T.Late]": 10}}
-    hours, shift = (claim_about(answer(result), name) for name in ("Hours", '"Late" '))
-    [level] = reading.quoted(hours.subject)
-    assert hours.sizes == list(difference(fit, slopes[level]))
+    for level, slope in slopes.items():
+        hours = claim_about(answer(result), f'"{level}", a rise of 10 in Hours')
+        assert hours.sizes == list(difference(fit, slope))
+        assert not hours.is_average
+    shift = claim_about(answer(result), "rather than")
     assert shift.is_average
-    assert not hours.is_average
     weights = {"Shift[T.Late]": 1, "Hours:Shift[T.Late]": data.Hours.mean()}
     assert shift.sizes == list(difference(fit, weights))
     assert reading.interaction_is_claimed(answer(result))
@@ -233,11 +253,16 @@ def test_an_interaction_of_numbers_is_averaged_and_claimed_only_if_significant(
     data = houses.assign(Price=houses.Price + added * houses.Area * houses.Age)
     fit = smf.ols("Price ~ Area * Age", data).fit()
     text = answer(xlregress.fit(data, "Price", "Area*Age"))
-    age = claim_about(text, "Age")
+    age = claim_about(text, "in Age")
     assert age.is_average
     assert age.sizes == list(difference(fit, {"Age": 10, "Area:Age": 10 * data.Area.mean()}))
     assert (fit.pvalues["Area:Age"] < 0.05) == is_significant
     assert reading.interaction_is_claimed(text) == is_significant
+    sides = [each for each in claims(text) if each.subject.startswith("Where Age is")]
+    assert len(sides) == (2 if is_significant else 0)
+    for side in sides:
+        at, step = side.steps
+        assert side.sizes == list(difference(fit, {"Area": step, "Area:Age": step * at}))
 
 
 def test_dated_rows_are_tested_on_the_latest_fifth(rng):
@@ -266,15 +291,16 @@ def test_every_outlet_calls_a_clean_fit_sound(outputs, outlet):
     ("share", "level", "label"),
     [
         (0.001, "weak", "Not reliable"),
-        (0.2, "caution", "Use with care"),
-        (0.3, "sound", "Sound"),
+        (0.07, "caution", "Use with care"),
+        (0.2, "sound", "Sound"),
     ],
 )
-def test_the_verdict_follows_how_much_is_explained(rng, share, level, label):
+def test_the_verdict_on_predictions_follows_the_gain_over_a_guess(rng, share, level, label):
     data = pd.DataFrame({"x": rng.uniform(size=100), "noise": rng.normal(size=100)})
     noise = smf.ols("noise ~ x", data).fit().resid
     data["y"] = share**0.5 * data.x / data.x.std() + (1 - share) ** 0.5 * noise / noise.std()
-    verdict = xlregress.fit(data, "y", "x").report().verdict
+    effects, verdict = xlregress.fit(data, "y", "x").report().verdicts
+    assert effects.level == "sound"
     assert (verdict.level, verdict.label) == (level, label)
 
 

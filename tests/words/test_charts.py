@@ -1,5 +1,7 @@
 """Each chart draws the right x with the right y, under axis titles that say so."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,7 +39,8 @@ def test_the_residual_charts(outputs, reference):
         assert draws(sheet_chart(sheet, *titles), *points), titles
 
 
-def test_the_line_of_best_fit_and_its_band_for_single_cases(houses, tmp_path):
+def test_the_line_of_best_fit_and_its_band_for_single_cases(houses, reference, tmp_path):
+    houses = houses.assign(Price=0.3 * houses.Area + reference.resid)
     fit = smf.ols("Price ~ Area", houses).fit()
     book = Outputs(xlregress.fit(houses, "Price", "Area"), tmp_path).book
     chart = sheet_chart(book["Summary"], "Area", "Price")
@@ -63,16 +66,31 @@ def test_each_level_is_drawn_beside_its_own_label(outputs, houses, reference):
     assert {labels[y]: x for x, y in zip(ranges.x, ranges.y, strict=True)} == pytest.approx(wanted)
 
 
-def test_each_driver_is_drawn_beside_its_own_label_with_its_lopsided_range(houses, tmp_path):
-    fit = smf.ols("np.log(Price) ~ Area + Age + Zone", houses).fit()
-    result = xlregress.fit(houses, "log(Price)", ["Area", "Age", "Zone"])
+def test_predictors_are_drawn_by_their_shares_of_the_variation(outputs, houses):
+    def explained(names):
+        return smf.ols(f"Price ~ {' + '.join(('1', *names))}", houses).fit().rsquared
+
+    sheet, title = outputs.book["Summary"], "Share of the variation in Price"
+    [bars] = (each for each in sheet_chart(sheet, title) if each.low is not None)
+    labels, orders = reading.labels_down(sheet, title), list(permutations(("Area", "Age", "Zone")))
+    assert len(bars.x) == 3
+    for y, share in zip(bars.y, bars.x, strict=True):
+        before = [order[: order.index(labels[y])] for order in orders]
+        gains = [explained((*names, labels[y])) - explained(names) for names in before]
+        assert share == pytest.approx(np.mean(gains))
+
+
+def test_each_level_is_drawn_with_its_lopsided_range(houses, reference, tmp_path):
+    houses = houses.assign(Price=np.exp(reference.resid / 200))
+    fit = smf.ols("np.log(Price) ~ Zone", houses).fit()
+    result = xlregress.fit(houses, "log(Price)", "Zone")
     sheet = Outputs(result, tmp_path).book["Summary"]
     [bars] = (each for each in sheet_chart(sheet, "Difference in Price") if each.low is not None)
     labels = reading.labels_down(sheet, "Difference in Price")
-    terms = {"Area": 1000, "Age": 10, "North": 1, "West": 1}
+    terms = ("North", "West")
     assert len(bars.x) == len(terms)
     for y, *drawn in zip(bars.y, bars.x, bars.low, bars.high, strict=True):
         [name] = reading.words(labels[y], *terms)
-        term = name if name in fit.params else f"Zone[T.{name}]"
-        wanted = np.expm1(terms[name] * np.r_[fit.params[term], fit.conf_int().loc[term]])
+        term = f"Zone[T.{name}]"
+        wanted = np.expm1(np.r_[fit.params[term], fit.conf_int().loc[term]])
         assert drawn == pytest.approx(wanted)

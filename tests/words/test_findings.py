@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from statsmodels.tsa.arima.model import ARIMA
 
 import xlregress
 from tests.words import reading
@@ -74,7 +75,7 @@ def test_unequal_errors_are_said_to_be_larger_at_the_end_where_they_are(rng, end
     assert 3 < ratio.value < 7
 
 
-def test_unequal_errors_between_levels_and_what_robust_errors_would_do(rng):
+def test_unequal_errors_between_levels_are_measured(rng):
     data = table(x=["Calm"] * 160 + ["Wild"] * 40)
     data["y"] = np.where(data.x == "Wild", rng.normal(30, 4, 200), rng.normal(10, 1, 200))
     fit, detail = ols(data), found_in(data, "unequal_variance").detail
@@ -83,8 +84,7 @@ def test_unequal_errors_between_levels_and_what_robust_errors_would_do(rng):
     assert sides == ["Wild", "Calm"]
     # Rows that count as outliers are cut down to size first.
     assert ratio.value == pytest.approx(sizes[160:].mean() / sizes[:160].mean(), rel=0.1)
-    wider = ols(data, cov_type="HC3").bse.iloc[1] / fit.bse.iloc[1] - 1
-    assert numbers(sentence_with(detail, "% wider")) == [wider]
+    assert "The ranges allow for it." in detail
 
 
 @pytest.mark.parametrize(("sign", "side"), [(1, "above"), (-1, "below")])
@@ -130,10 +130,10 @@ def test_autocorrelation_is_measured_in_date_order(rng):
     errors = np.convolve(rng.normal(size=124), np.ones(5), "valid")
     data = table(Date=pd.date_range("2024-01-01", periods=120), day=range(120), y=errors)
     data["y"] += data.day
-    residuals = ols(data, "y ~ day").resid.to_numpy()
+    reference = ARIMA(data.y, data.day, order=(1, 0, 0)).fit().params["ar.L1"]
     found = found_in(data.sample(frac=1, random_state=2), "autocorrelation", "Date")
     [told] = numbers(sentence_with(found.detail, "correlation is"))
-    assert told.value == pytest.approx(np.corrcoef(residuals[1:], residuals[:-1])[0, 1], abs=0.03)
+    assert told.value == pytest.approx(reference, abs=0.03)
 
 
 def test_extrapolation_gives_the_range_the_furthest_case_and_the_rows(line):

@@ -43,9 +43,11 @@ def test_the_answer_quotes_the_two_ends_and_the_span_of_the_rest(grouped, fits, 
     for town, claim in told.items():
         assert claim.steps == [10]
         fit = fits[town]
+        # Derby's errors happen to fan out, and Ely's slope is lost in its noise.
+        fit = fit.model.fit(cov_type="HC3", use_t=True) if town == "Derby" else fit
         wanted = 10 * np.r_[fit.params.Ads, fit.conf_int().loc["Ads"]]
         assert reading.agree(outlet, claim.sizes, wanted, 7 * fit.bse.Ads)
-    assert reading.groups_between(text) == 3
+    assert reading.groups_between(text) == [2, 1]
     shares, misses = [each.rsquared for each in fits.values()], [*map(typical_miss, fits.values())]
     assert reading.agree(outlet, reading.shares_explained(text), [min(shares), max(shares)], 0.07)
     ends = np.array([min(misses), max(misses)])

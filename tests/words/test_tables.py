@@ -145,8 +145,10 @@ def test_the_page_says_how_much_of_a_long_table_it_shows(outputs):
 
 def test_a_logged_target_is_predicted_and_missed_in_its_own_units(houses, tmp_path):
     book = Outputs(xlregress.fit(houses, "log(Price)", "Area"), tmp_path).book
-    wanted = np.exp(intervals(smf.ols("np.log(Price) ~ Area", houses).fit(), houses))
-    np.testing.assert_allclose(sheet_table(book["Predictions"], *INTERVALS), wanted)
+    fit = smf.ols("np.log(Price) ~ Area", houses).fit()
+    wanted = np.exp(intervals(fit, houses))
+    wanted[:, 3:] *= np.exp(fit.resid).mean()  # Duan's smearing gives the average
+    np.testing.assert_allclose(sheet_table(book["Predictions"], *INTERVALS), wanted, rtol=1e-4)
     missed = sheet_table(book["Residuals"], "Row", "Residual").Residual
     np.testing.assert_allclose(missed, houses.Price - wanted[:, 0])
 

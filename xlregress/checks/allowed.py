@@ -81,7 +81,7 @@ def _trend(evidence: Evidence) -> Finding | None:
 
 def _serial(evidence: Evidence) -> Finding | None:
     time, serial = evidence.allowance.allowed.serial, evidence.allowance.serial
-    if serial is None:
+    if serial is None or time is None:
         return None
     return Finding(
         "autocorrelation",

@@ -24,6 +24,8 @@ from xlregress.model.validation import OutOfSample
 from xlregress.terms import Term
 from xlregress.variables import Floats, Indexes, Unit, Variable
 
+_SURE = 0.005
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelView:
@@ -91,11 +93,19 @@ class ModelView:
 
     def is_significant(self, term: Term) -> bool | None:
         """By its own coefficients; None where they cannot be tested."""
+        p = self._joint_p([term])
+        return None if math.isnan(p) else p < 1 - self.problem.confidence
+
+    @cached_property
+    def is_linked(self) -> bool:
+        """Whether the predictors matter together. Strict, as it is a second try at a claim."""
+        return self.problem.intercept and self._joint_p(self.problem.terms) < _SURE
+
+    def _joint_p(self, terms: Sequence[Term]) -> float:
         model = self.for_effects
         columns = enumerate(model.design.columns)
-        at = [index for index, each in columns if each.term == term and index not in model.aliased]
-        p = joint_p(model.coefficients[at], model.root[at], model.df)
-        return None if math.isnan(p) else p < 1 - self.problem.confidence
+        at = [index for index, each in columns if each.term in terms and index not in model.aliased]
+        return joint_p(model.coefficients[at], model.root[at], model.df)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

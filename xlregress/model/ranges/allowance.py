@@ -92,11 +92,10 @@ def allow_for(fit: Fit) -> Allowance:
         )
         noise = replace(noise, variance=noise.variance * max(doubt, 1) ** 2, lines=spread.lines)
     predictions = replace(_with_covariance(fit, covariance), noise=noise)
+    along = errors.ordering.time.name if errors.ordering and errors.ordering.time else ""
     allowed = Allowed(
         spread is not None,
-        (errors.ordering.time.name if errors.ordering and errors.ordering.time else "")
-        if errors.serial
-        else None,
+        along if errors.serial and errors.serial.is_evident else None,
         tuple(each.variable.name for each in errors.units),
         time.name if time and trend else None,
     )

@@ -28,6 +28,8 @@ class Trend:
 
 
 def shared_trend(fit: Fit, time: Variable) -> Trend | None:
+    if all(each.name == time.name for each in fit.problem.predictors):
+        return None
     weights = fit.root_weights
     clock = (time.values - np.average(time.values, weights=weights**2)) * weights
     clock /= np.linalg.norm(clock)

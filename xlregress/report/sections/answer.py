@@ -29,7 +29,7 @@ def answer_of(view: ModelView, drivers: Sequence[Driver]) -> list[str]:
         *driver_sentences(view, drivers),
         *_interaction_sentences(view),
         allowance_sentence([view.allowed]),
-        _accuracy(view, any(each.is_real for each in drivers)),
+        _accuracy(view, any(each.is_real for each in drivers) or view.is_linked),
         _best_model(view),
         closing(view),
     ]

@@ -35,6 +35,11 @@ def driver_sentences(view: ModelView, drivers: Sequence[Driver]) -> list[str]:
     unclear = [driver.label for driver in known if not driver.is_real and driver not in told]
     if unclear and real:
         sentences.append(f"For {listed(unclear, 4)}, the data does not settle the direction.")
+    elif len(unclear) > 1 and view.is_linked:
+        sentences.append(
+            f"Taken together, the {len(unclear):,} predictors go with {view.target}, but the data "
+            "does not settle which of them matter."
+        )
     elif unclear:
         which = (
             listed(unclear, last="or")
@@ -56,7 +61,7 @@ def _about(view: ModelView, driver: Driver, opening: str, is_alone: bool) -> lis
     elif first.step is None and not (is_alone and len(effects) <= _MOST_EFFECTS):
         effects = [leading]
     if driver.is_real and first.step is None and not leading.claimed:
-        return [f"{view.target} differs by {driver.label}, though the data does not settle where."]
+        return [_differs(view, driver)]
     effects = (
         effects if first.step and not first.side else sorted(effects, key=lambda e: not e.claimed)
     )
@@ -69,6 +74,16 @@ def _about(view: ModelView, driver: Driver, opening: str, is_alone: bool) -> lis
             0, f"{view.target} is {end} where {driver.label} is about {first.step.turn}."
         )
     return sentences
+
+
+def _differs(view: ModelView, driver: Driver) -> str:
+    """Of levels that differ as a whole, though none is clearly apart from the first."""
+    opening, first = f"{view.target} differs by {driver.label}", driver.known[0]
+    if first.side:
+        return f"{opening}, though the data does not settle where."
+    sizes = {first.against: 0.0} | {e.level: e.size for e in driver.known if not e.is_thin}
+    low, *_, high = sorted(sizes, key=sizes.__getitem__)
+    return f'{opening}: in these rows it is highest for "{high}" and lowest for "{low}".'
 
 
 def _holding(view: ModelView, driver: Driver) -> str:

@@ -17,6 +17,7 @@ from xlregress.report.sections.answer import (
     explained_figure,
     miss_text,
     share_format,
+    unseen,
 )
 from xlregress.report.sections.claims import allowance_sentence, effect_sentence
 from xlregress.report.sections.drivers import ranges_chart
@@ -115,7 +116,9 @@ def answer(subject: Subject) -> list[Sentence]:
         sentences.append(f"The models account for {span} of the variation in {target}.")
     if misses := list(filter(math.isfinite, _misses(views))):
         span = _span(miss_text(views[0], min(misses)), miss_text(views[0], max(misses)))
-        sentences.append(f"On unseen rows, predictions are typically off by {span}.")
+        tests = {unseen(view.tested) for view in views if view.tested}
+        rows = tests.pop().replace("it has", "they have") if len(tests) == 1 else "unseen rows"
+        sentences.append(f"On {rows}, the models are typically off by {span}.")
     sentences += [_best_model(views), closing(views[0])]
     return [Sentence(text) for text in sentences if text]
 

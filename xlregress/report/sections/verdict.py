@@ -91,13 +91,10 @@ def verdicts_of(
         "effects", "sound", "The checks found nothing that would change these conclusions."
     )
     tested, warned = _by_test(view), _warned("predictions", warnings)
-    if warned:
-        tested = (
-            replace(tested, text=f"{tested.text} {warned.text}")
-            if tested.level == "weak"
-            else warned
-        )
-    elif tested.level == "sound" and all(each.known and not each.is_real for each in drivers):
+    unsettled = all(each.known and not each.is_real for each in drivers)
+    if warned and tested.level != "weak":
+        tested = warned
+    elif tested.level == "sound" and unsettled and not view.is_linked:
         tested = Verdict("predictions", "caution", "They rest on no link that the data settles.")
     return _warned("effects", warnings) or sound, tested
 

@@ -15,12 +15,14 @@ class Context:
     time: Variable | None = None  # a date or a count of periods, in the model or not
     units: tuple[Variable, ...] = ()  # categories whose values repeat, such as stores
     unused: tuple[Variable, ...] = ()  # columns that could have been predictors
+    clocks: tuple[str, ...] = ()  # the columns that `time` is made from
 
     def take(self, rows: Indexes) -> Self:
         return type(self)(
             self.time.take(rows) if self.time else None,
             tuple(each.take(rows) for each in self.units),
             tuple(each.take(rows) for each in self.unused),
+            self.clocks,
         )
 
 

@@ -19,8 +19,8 @@ from tests.data.making import (
 )
 from xlregress.data.tables.finder import find_table
 from xlregress.errors import DataError, UnknownColumnError
-from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.opening import open_source
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.spec import Spec
 from xlregress.variables import Unit
 

@@ -11,7 +11,7 @@ from tests.sheets.support import parts, values
 from tests.support.libreoffice import convert
 from tests.support.needs import SHARED, needs_libreoffice, needs_shared
 from xlregress.deliver.workbook import result_workbook
-from xlregress.sheet_mark import SHEET_MARK
+from xlregress.sources.sheet_mark import SHEET_MARK
 
 pytestmark = needs_shared
 

@@ -15,7 +15,7 @@ from xlregress.formats import COUNT, DATE
 from xlregress.render.excel import render_sheets, table_sheet
 from xlregress.render.excel.layout import free_name
 from xlregress.report.parts import Column, Table
-from xlregress.sheet_mark import SHEET_MARK
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.spec import Branding
 
 LAST_ROW = 1_048_576

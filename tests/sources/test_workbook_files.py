@@ -22,10 +22,10 @@ from tests.data.making import (
 from tests.support.libreoffice import convert
 from tests.support.needs import SHARED, needs_libreoffice, needs_shared
 from xlregress.errors import DataError
-from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources import bulk
 from xlregress.sources.addresses import Area
 from xlregress.sources.opening import open_source
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.sources.workbook.outlines import xlsb_outline
 
 SHEET = "xl/worksheets/sheet1.xml"

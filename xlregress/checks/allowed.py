@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlregress.checks.evidence import Evidence, Outcomes, unit_length
-from xlregress.checks.phrases import times
+from xlregress.checks.phrases import added_term, times
 from xlregress.finding import Finding
 from xlregress.formula import Weighting
 from xlregress.model.claims import joint_p
@@ -13,13 +13,16 @@ from xlregress.model.fit import Fit
 from xlregress.model.pieces import as_levels
 from xlregress.model.predictor import Predictor
 from xlregress.model.ranges.spread import LEAST_DF, Spread
+from xlregress.model.ranges.units import Units, unit_sums
 from xlregress.remedy import Message, Remedy
-from xlregress.terms import Term, term_name
+from xlregress.terms import Factor, Term, term_name
 from xlregress.variables import Floats
-from xlregress.wording import quoted, share_text
+from xlregress.wording import listed, quoted, share_text
 
 _ALLOWED = "The ranges allow for it."
 _LEAST_LEVEL_ROWS = 8
+_WORTH_ADDING = 0.3  # of the error's variance
+_MOST_ADDED = 100
 
 
 def describe_allowance(evidence: Evidence) -> Outcomes:
@@ -27,10 +30,7 @@ def describe_allowance(evidence: Evidence) -> Outcomes:
     notes = [
         ("", _trend(evidence)),
         ("autocorrelation" if ample else "", _serial(evidence)),
-        *(
-            ("", _units(each.variable.name, each.count, each.correlation))
-            for each in allowance.units
-        ),
+        *(("", _units(evidence.fit, each)) for each in allowance.units),
         (
             "unequal variance" if ample else "",
             _spread(evidence, allowance.spread) if allowance.spread else None,
@@ -63,19 +63,25 @@ def _flips(evidence: Evidence) -> str:
         )
         if (names := [name for name, own in sides.items() if own == flip])
     ]
+    if evidence.allowance.allowed.moves_effects:
+        said.append("the effects differ from the coefficients")
     return f"As a result, {'; '.join(said)}." if said else "The conclusions are the same."
 
 
 def _trend(evidence: Evidence) -> Finding | None:
-    time = evidence.allowance.allowed.trend
-    if time is None:
+    allowed = evidence.allowance.allowed
+    if allowed.trend is None and not allowed.seasons:
         return None
+    shared = ["the trend"] if allowed.trend is not None else []
+    shared += ["the seasons"] if allowed.seasons else []
+    along = f'with "{allowed.trend}"' if allowed.trend else "down the rows"
     return Finding(
         "shared_trend",
         "note",
-        f'"{evidence.target}" and its predictors all move with "{time}".',
-        "Any two columns that rise or fall over time look related, so the effects are those that "
-        "are left once a straight trend is taken out. The equation keeps the trend in.",
+        f'"{evidence.target}" and its predictors all move '
+        f"{'with the seasons' if allowed.trend is None else along}.",
+        "Any two columns that rise and fall together over time look related, so the effects are "
+        f"those that are left without {listed(shared)}. The equation is not changed.",
     )
 
 
@@ -94,14 +100,28 @@ def _serial(evidence: Evidence) -> Finding | None:
     )
 
 
-def _units(name: str, count: int, correlation: float) -> Finding:
+def _units(fit: Fit, units: Units) -> Finding:
+    name = units.variable.name
+    advice = ("For closer ranges and predictions, add ", added_term((Factor(name),)), ".")
     return Finding(
         "related_rows",
         "note",
         f'Rows with the same "{name}" have similar errors.',
-        f"They share {share_text(correlation)} of the error's variance, so the rows hold less "
-        f"information than their number suggests: there are {count:,} of these. {_ALLOWED}",
+        f'"{name}" has {units.count:,} values and accounts for {share_text(units.correlation)} of '
+        f"the error's variance, so the rows hold less information than their number suggests. "
+        f"{_ALLOWED}",
+        advice if _is_worth_adding(fit, units) else "",
     )
+
+
+def _is_worth_adding(fit: Fit, units: Units) -> bool:
+    """It is not where some predictor never changes within a unit, and would lose its effect."""
+    is_column = any(each.name == units.variable.name for each in fit.problem.context.unused)
+    if not is_column or units.correlation < _WORTH_ADDING or units.count > _MOST_ADDED:
+        return False
+    sizes = np.sqrt(np.bincount(units.codes, weights=fit.root_weights**2))
+    along = unit_sums(fit.solution.basis, units.codes, fit.root_weights) / sizes[:, None]
+    return bool(np.sum(np.linalg.svd(along, compute_uv=False) > 0.99) <= fit.problem.intercept)
 
 
 def _spread(evidence: Evidence, spread: Spread) -> Finding:

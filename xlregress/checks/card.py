@@ -10,6 +10,7 @@ from xlregress.checks.evidence import Evidence, Outcomes
 from xlregress.checks.extrapolation import NewCases, check_extrapolation, check_unpredicted
 from xlregress.checks.impossible import check_impossible
 from xlregress.checks.least_squares.sequence import check_least_squares
+from xlregress.checks.pasted import check_pasted
 from xlregress.checks.rare_level import check_rare_levels
 from xlregress.checks.small_sample import check_clusters, check_size
 from xlregress.finding import Finding
@@ -56,6 +57,7 @@ def _new_cases(evidence: Evidence, new: NewCases) -> Outcomes:
 # What a Family can list as its checks.
 CHECKS: dict[str, Callable[[Evidence, NewCases], Outcomes]] = {
     "least_squares": lambda evidence, _: check_least_squares(evidence),
+    "pasted": lambda evidence, _: [("", check_pasted(evidence))],
     "size": _size,
     "design": _design,
     "new_cases": _new_cases,

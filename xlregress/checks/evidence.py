@@ -17,6 +17,7 @@ from xlregress.variables import Floats, Indexes, Variable
 from xlregress.wording import listed
 
 _MOST_IDS, _LONGEST_ID = 6, 40
+_MUCH_WORSE = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Evidence:
         names = [str(row) for row in self.row_numbers(positions)]
         for at, position in enumerate(positions[:_MOST_IDS].tolist()):
             if label := self.id_of(position)[:_LONGEST_ID]:
-                names[at] += f" ({label})"
+                names[at] += f" (ID {label})" if label.isdigit() else f" ({label})"
         return f"{'row' if len(names) == 1 else 'rows'} {listed(names, _MOST_IDS)}"
 
     def row_numbers(self, positions: Indexes) -> tuple[int, ...]:
@@ -88,8 +89,14 @@ class Evidence:
         return axes
 
     def log_beats(self, sse: float) -> bool:
-        logged = self.fit.logged_residuals
-        return logged is not None and bool(logged @ logged < sse)
+        """On its own scale, and without predicting much worse in the user's units."""
+        fit, logged = self.fit, self.fit.logged_residuals
+        if logged is None or not logged @ logged < sse:
+            return False
+        scale = np.exp(np.log(fit.y).mean()) * fit.root_weights * fit.one_minus_leverage
+        misses = fit.y * np.expm1(-logged / scale), fit.residuals / fit.one_minus_leverage
+        after, before = (np.nansum(np.square(each)) for each in misses)
+        return bool(after < _MUCH_WORSE**2 * before)
 
     @property
     def log_remedy(self) -> Remedy:

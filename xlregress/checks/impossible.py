@@ -21,7 +21,7 @@ def is_impossible(predicted: Floats, bounds: tuple[float, float]) -> Mask:
 
 
 def bounds_text(bounds: tuple[float, float]) -> str:
-    return "below 0 or above 100%" if bounds[1] == 1 else "below 0"
+    return "below 0% or above 100%" if bounds[1] == 1 else "below 0"
 
 
 def impossible_note(target: str, bounds: tuple[float, float]) -> str:

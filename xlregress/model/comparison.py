@@ -13,7 +13,7 @@ from xlregress.model.family import Family
 from xlregress.model.fit import Fit
 from xlregress.model.inference import FitStatistics, FTest
 from xlregress.model.problem import Problem
-from xlregress.model.validation import Holdout, OutOfSample, out_of_sample
+from xlregress.model.validation import Holdout, OutOfSample, on_the_same_rows
 from xlregress.terms import sum_name
 
 _KINDS = {"category": "categories", "number": "numbers", "date": "dates"}
@@ -41,16 +41,17 @@ def compare(
     # Errors compare only if all models face the same test.
     date = next((fit.problem.date for fit in fits if fit.problem.date), None)
     holdout = Holdout(holdout.time or date, holdout.unit)
+    misses = on_the_same_rows(fits, holdout)
     alike = [_scale(rival) == _scale(main.problem) for rival in rivals]
     return [
         ComparedModel(
             _name(fit.problem, main.problem),
             fit.rank,
             _statistics(family, fit, main, is_alike),
-            out_of_sample(fit, holdout),
+            miss,
             _nested_test(main, fit) if is_alike else None,
         )
-        for fit, is_alike in zip(fits, [any(alike), *alike], strict=True)
+        for fit, miss, is_alike in zip(fits, misses, [any(alike), *alike], strict=True)
     ]
 
 

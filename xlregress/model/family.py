@@ -92,7 +92,7 @@ class Linear(Family):
     spread = _SIGMA
     compared = (replace(_MSE, label="MSE"), _ADJUSTED, _AIC)
     indexed = (_R_SQUARED, _ADJUSTED, _RMSE, _SIGMA, _LOO)
-    checks = ("least_squares", "size", "design", "new_cases")
+    checks = ("pasted", "least_squares", "size", "design", "new_cases")
 
     def takes(self, target: Variable) -> bool:
         return target.kind == "number"

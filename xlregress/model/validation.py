@@ -1,7 +1,9 @@
 """Error on rows that the model has not seen, beside that of a naive guess, in the user's units."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +41,14 @@ class OutOfSample:
     unit: str | None = None  # the column whose values were held back whole, in a test on those
 
 
+class _Trial(NamedTuple):
+    actual: Floats
+    predicted: Floats
+    guesses: dict[str, Floats]
+    split: float | None = None
+    unit: str | None = None
+
+
 def holdout_for(allowance: Allowance) -> Holdout:
     """As the model will be used: on periods still to come, or on units not yet seen."""
     problem, allowed, time = allowance.fit.problem, allowance.allowed, time_of(allowance.fit)
@@ -52,6 +62,18 @@ def holdout_for(allowance: Allowance) -> Holdout:
 
 
 def out_of_sample(fit: Fit, holdout: Holdout) -> OutOfSample | None:
+    return on_the_same_rows([fit], holdout)[0]
+
+
+def on_the_same_rows(fits: Sequence[Fit], holdout: Holdout) -> list[OutOfSample | None]:
+    """A row that one model cannot predict counts for none, or skipping hard rows would win."""
+    trials = [_trial(fit, holdout) for fit in fits]
+    known = [np.abs(each.predicted) < 1e150 for each in trials if each]
+    tested = np.all([each for each in known if each.any()], axis=0)
+    return [_scored(each, tested) if each else None for each in trials]
+
+
+def _trial(fit: Fit, holdout: Holdout) -> _Trial | None:
     if not fit.has_inference:
         return None
     if holdout.time:
@@ -60,15 +82,15 @@ def out_of_sample(fit: Fit, holdout: Holdout) -> OutOfSample | None:
     if holdout.unit is None:
         predicted = fit.problem.link.inverse(fit.y - fit.residuals / fit.one_minus_leverage)
         others = (actual.sum() - actual) / (fit.n - 1)
-        return _scored(actual, predicted, {"the average": others})
+        return _Trial(actual, predicted, {"the average": others})
     folds = codes_of(holdout.unit.values) % _FOLDS
     predicted, others = np.empty((2, fit.n))
     for unseen in (folds == fold for fold in range(folds.max() + 1)):
         predicted[unseen], others[unseen] = _predicted_from(fit, ~unseen), actual[~unseen].mean()
-    return _scored(actual, predicted, {"the average": others}, unit=holdout.unit.name)
+    return _Trial(actual, predicted, {"the average": others}, unit=holdout.unit.name)
 
 
-def _on_later_periods(fit: Fit, time: Variable, unit: Variable | None) -> OutOfSample | None:
+def _on_later_periods(fit: Fit, time: Variable, unit: Variable | None) -> _Trial | None:
     actual = fit.problem.actual.values
     split = float(np.sort(time.values)[math.floor(fit.n * (1 - HELD_BACK))])
     early = time.values < split
@@ -90,13 +112,13 @@ def _on_later_periods(fit: Fit, time: Variable, unit: Variable | None) -> OutOfS
         periods, year = _periods(time.values)
         years = np.ceil((periods[~early] - periods[early].max()) / year)
         before = _looked_up(actual, early, series, periods, periods[~early] - year * years)
-        guesses["the same period of the last year known"] = before
+        guesses["the same period of an earlier year"] = before
     usable = {
         name: np.where(np.isnan(guess), actual[latest].mean(), guess)
         for name, guess in guesses.items()
         if np.isfinite(guess).mean() >= _LEAST_FOUND
     }
-    return _scored(actual[~early], _predicted_from(fit, early), usable, split)
+    return _Trial(actual[~early], _predicted_from(fit, early), usable, split)
 
 
 def _periods(days: Floats) -> tuple[Floats, int]:
@@ -131,14 +153,9 @@ def _predicted_from(fit: Fit, seen: Mask) -> Floats:
     return fit.problem.link.inverse(centre / fit.root_weights[~seen])
 
 
-def _scored(
-    actual: Floats,
-    predicted: Floats,
-    guesses: dict[str, Floats],
-    split: float | None = None,
-    unit: str | None = None,
-) -> OutOfSample | None:
-    tested = np.abs(predicted) < 1e150
+def _scored(trial: _Trial, shared: Mask) -> OutOfSample | None:
+    actual, predicted, guesses, split, unit = trial
+    tested = shared & (np.abs(predicted) < 1e150)
     if not tested.any():
         return None
     errors = (actual - predicted)[tested]

@@ -67,7 +67,12 @@ class Driver:
     share: float  # of the variation
     p: float  # that all its effects are 0
     p_of_effects: Floats
+    is_crossed: bool  # it is in an interaction that is beyond chance
     is_real: bool = False
+
+    @property
+    def is_unclear(self) -> bool:
+        return not (self.is_real or self.is_crossed)
 
     @property
     def label(self) -> str:
@@ -157,6 +162,7 @@ def _driver(
         view.share_of(marginal),
         joint_p(values, roots, df),
         p_values(values, roots, df),
+        any(view.is_significant(term) for term in marginal.terms if len(term) > 1),
     )
 
 

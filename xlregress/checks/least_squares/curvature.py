@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -30,6 +31,7 @@ WARNING_SHARE = 0.05
 CLEARLY_BETTER = 0.9
 HIGHEST_USEFUL_DEGREE = 6  # a bend that needs more is only a note
 _MOST_EXAMINED = 4
+_MOST_PAIRS, _CELLS_TO_TRY = 10, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,7 @@ def check_curvature(evidence: Evidence, residuals: Residuals) -> tuple[Finding |
         if best.factor
         else f'The effects of the predictors on "{target}" do not simply add up.',
         "Predictions run too high in some parts of the range and too low in others. "
-        f"Following the bend would remove {share_text(share)} of the squared error.",
+        f"Following the pattern would remove {share_text(share)} of the squared error.",
         _remedy(evidence, best),
     )
     return finding, best.straightened
@@ -71,9 +73,7 @@ def check_curvature(evidence: Evidence, residuals: Residuals) -> tuple[Finding |
 
 def _is_time(evidence: Evidence, name: str) -> bool:
     problem = evidence.fit.problem
-    return problem.variables[name].kind == "date" or bool(
-        problem.context.time and problem.context.time.name == name
-    )
+    return problem.variables[name].kind == "date" or name in problem.context.clocks
 
 
 def _unsteady_trend(evidence: Evidence, bend: _Bend, share: float) -> Finding:
@@ -200,8 +200,9 @@ def _remedy(evidence: Evidence, bend: _Bend) -> Message:
     if not bend.factor:
         if log_helps:
             return (*use_log, ".")
-        pair = _strongest_pair(evidence)
-        return ("Add the interaction ", added_term(pair), ".") if _helps(evidence, pair) else ""
+        gains = {pair: _gain(evidence, pair) for pair in _likely_pairs(evidence)}
+        best = max(gains, key=gains.__getitem__)
+        return ("Add the interaction ", added_term(best), ".") if gains[best] > LEAST_SHARE else ""
     if not bend.straightened.press < Residuals.of(evidence.fit).press:
         return (*use_log, ".") if log_helps else ""
     old = _superseded(evidence, bend.factor, bend)
@@ -209,14 +210,14 @@ def _remedy(evidence: Evidence, bend: _Bend) -> Message:
     return (*use_log, ", or ", verb, new, ".") if log_helps else (verb.capitalize(), new, ".")
 
 
-def _helps(evidence: Evidence, term: Term) -> bool:
-    """Whether the model would predict each row from the others better with this term."""
+def _gain(evidence: Evidence, term: Term) -> float:
+    """How much better the model would predict each row from the others with this term."""
     problem = evidence.fit.problem
     try:
         wider = evidence.family.fit(replace(problem, terms=distinct((*problem.terms, term))))
     except DataError:
-        return False
-    return Residuals.of(wider).press < (1 - LEAST_SHARE) * Residuals.of(evidence.fit).press
+        return 0.0
+    return 1 - Residuals.of(wider).press / Residuals.of(evidence.fit).press
 
 
 def _superseded(evidence: Evidence, new: Factor, bend: _Bend) -> Factor | None:
@@ -239,7 +240,8 @@ def _superseded(evidence: Evidence, new: Factor, bend: _Bend) -> Factor | None:
     return None
 
 
-def _strongest_pair(evidence: Evidence) -> Term:
+def _likely_pairs(evidence: Evidence) -> list[Term]:
+    """Those of the strongest predictors, and as many as can be fitted in a moment."""
     fit, strength = evidence.fit, dict[str, tuple[float, Factor]]()
     centred = fit.solution.triangle[int(fit.problem.intercept) :]
     for term, at in fit.positions.items():
@@ -249,5 +251,6 @@ def _strongest_pair(evidence: Evidence) -> Term:
     ranked = [factor for _, factor in sorted(strength.values(), key=lambda each: -each[0])]
     present = {frozenset(term) for term in fit.problem.terms}
     pairs = ((a, b) for index, b in enumerate(ranked) for a in ranked[:index])
-    pair = next((pair for pair in pairs if frozenset(pair) not in present), ranked[:3])
-    return tuple(pair)
+    count = min(max(_CELLS_TO_TRY // (fit.n * fit.rank), 1), _MOST_PAIRS)
+    absent: list[Term] = list(islice((p for p in pairs if frozenset(p) not in present), count))
+    return absent or [tuple(ranked[:3])]

@@ -17,6 +17,7 @@ KURTOSIS_BEYOND_CHANCE = 5.0
 # With this many residual degrees of freedom, p-values hardly depend on the shape.
 AMPLE_DF = 100
 LEAST_DF = 15
+WANDERING = 0.8  # the correlation of neighbouring errors
 
 
 def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | None:
@@ -32,6 +33,9 @@ def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | 
     if fit.df_residual < LEAST_DF or not (lopsided or heavy):
         return None
     ample = fit.df_residual >= AMPLE_DF
+    # A level that wanders leaves lopsided errors, and has been allowed for.
+    serial = evidence.allowance.serial
+    wanders = serial is not None and serial.correlation > WANDERING
     headline, misses = _lopsided(evidence, skew, whole) if lopsided else _heavy(evidence)
     logged = evidence.fit.logged_residuals
     log_helps = (
@@ -42,11 +46,13 @@ def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | 
     p_values = (
         "With this many rows the coefficients and p-values still hold."
         if ample
-        else "With so few rows the p-values are rough too."
+        else "The p-values are rough too."
     )
     return Finding(
         "non_normal",
-        "warning" if lopsided and (abs(skew) > STRONG_SKEW or not ample) else "note",
+        "warning"
+        if lopsided and not wanders and (abs(skew) > STRONG_SKEW or not ample)
+        else "note",
         headline,
         f"Prediction intervals are only rough: {misses}. {p_values}",
         ("Fit percentage changes with ", evidence.log_remedy, ".")

@@ -9,14 +9,13 @@ from xlregress.finding import Finding
 from xlregress.model.distributions import f_tail
 from xlregress.model.pieces import as_levels
 from xlregress.model.ranges.allowance import time_of
-from xlregress.terms import Factor, Function
+from xlregress.model.ranges.trend import DAYS_FOR_SEASONS
+from xlregress.terms import Factor
 from xlregress.variables import Floats, Indexes, Variable
 from xlregress.wording import share_text
 
 ALPHA = 0.002
 LEAST_SHARE = 0.1  # of the squared error, beyond what chance would remove
-# The span that it takes to see each twice or thrice. Months come first among equals.
-_LEAST_DAYS: dict[Function, int] = {"month": 600, "weekday": 21}
 
 
 def check_seasons(evidence: Evidence, residuals: Residuals) -> tuple[Finding | None, Residuals]:
@@ -24,7 +23,7 @@ def check_seasons(evidence: Evidence, residuals: Residuals) -> tuple[Finding | N
     date, best = time_of(evidence.fit), None
     if date is None or date.kind != "date":
         return None, residuals
-    for season, days in _LEAST_DAYS.items():
+    for season, days in DAYS_FOR_SEASONS.items():
         if np.ptp(date.values) >= days and (left := _without(evidence, residuals, date, season)):
             best = (season, left) if best is None or left.sse < best[1].sse else best
     if best is None:

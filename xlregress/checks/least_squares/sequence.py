@@ -45,19 +45,23 @@ def _check_errors(evidence: Evidence) -> Outcomes:
     outcomes = [("", seasons), ("curvature" if evidence.numbers else "", curvature)]
     if residuals.sse < 1e-12 * raw.sse:
         return outcomes
-    outcomes += [("", check_confounders(evidence)), *describe_allowance(evidence)]
+    # A reversed sign is the gravest fault, and may be what looks like a bend.
+    outcomes = [("", check_confounders(evidence)), *outcomes, *describe_allowance(evidence)]
     if fit.df_residual >= DF_TO_PASS and (binary := two_valued(evidence)):
         return [*outcomes, ("", binary)]
-    if not (seasons or curvature):
-        outcomes.append(("", check_lack_of_fit(evidence)))
     if spread := evidence.allowance.spread:
         # Rows that look wild may be ordinary where errors are large.
         residuals = residuals.per(spread.rows)
     outliers = find_outliers(residuals)
     shape = check_shape(evidence, winsorized(evidence, residuals, outliers), residuals.standardized)
+    wild = describe_outliers(evidence, outliers, bool(shape)) if outliers.size else None
+    influence = check_influence(evidence, residuals)
+    slips = [each for each in (wild, influence) if each and each.severity == "warning"]
+    if not (seasons or curvature or any(len(each.rows) == 1 for each in slips)):
+        outcomes.append(("", check_lack_of_fit(evidence)))
     outcomes += [
-        ("outliers", describe_outliers(evidence, outliers, bool(shape)) if outliers.size else None),
-        ("influential rows", check_influence(evidence, residuals)),
+        ("outliers", wild),
+        ("influential rows", influence),
         ("non-normal errors" if fit.df_residual >= DF_TO_PASS_SHAPE else "", shape),
     ]
     return [(name if fit.df_residual >= DF_TO_PASS else "", found) for name, found in outcomes]

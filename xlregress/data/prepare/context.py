@@ -18,6 +18,10 @@ _CLOCKS = [
     re.compile(rf"(?:(?:fiscal|financial|calendar) )?(?:{period})(?: (?:no|number|index))?")
     for period in _PERIODS
 ]
+_YEARS = (
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"],
+    ["q1", "q2", "q3", "q4"],
+)
 _BIRTH = re.compile(r"\b(birth|born|dob)")
 _UNIT = re.compile(
     r"(?:.* )?(?:id|no|nr|number|code|store|shop|branch|site|school|class|firm|company|plant|plot|"
@@ -45,7 +49,8 @@ def context_of(
         if (variable := variables.get(column.name) or _as_read(column, rows))
         and np.isnan(variable.values[fitted]).mean() <= _MOST_BLANK
     }
-    time = time_of(table, read, fitted)
+    clocks = clocks_of(table, read, fitted)
+    time = time_of(clocks, fitted) if clocks else None
     units = [
         each if each.kind == "category" else column.variable(as_category=True)
         for column, each in read.items()
@@ -57,6 +62,7 @@ def context_of(
         time,
         tuple(units),
         tuple(each for each in unused if each.kind == "category" or each.name not in labels),
+        tuple(each.name for each in clocks),
     )
 
 
@@ -68,21 +74,41 @@ def _as_read(column: TypedColumn, rows: int) -> Variable | None:
     return None
 
 
-def time_of(table: DataTable, read: dict[TypedColumn, Variable], rows: Mask) -> Variable | None:
-    """The first date, or else whole numbers under a header such as Year or Week."""
+def clocks_of(table: DataTable, read: dict[TypedColumn, Variable], rows: Mask) -> list[Variable]:
+    """The first date, or else one or two columns under headers such as Year and Week."""
     words = {each.name: header_words(table, column) for column, each in read.items()}
     for each in read.values():
         if each.kind == "date" and not _BIRTH.search(words[each.name]):
-            return each
-    numbers = [each for each in read.values() if each.kind == "number"]
-    clocks = [each for clock in _CLOCKS for each in numbers if clock.fullmatch(words[each.name])]
+            return [each]
+    named = [e for clock in _CLOCKS for e in read.values() if clock.fullmatch(words[e.name])]
+    clocks = [each for each in named if each.kind == "number"]
     clocks = [each for each in clocks if not np.nansum(each.values[rows] % 1)]
-    if len(clocks) > 1:
-        coarse, fine = clocks[:2]
-        low, high = np.nanmin(fine.values[rows]), np.nanmax(fine.values[rows])
-        values = coarse.values + (fine.values - low) / (high - low + 1)
-        clocks.insert(0, Variable(f"{coarse.name} and {fine.name}", "number", values))
-    return next((each for each in clocks if is_regular(each.values[rows], _FEWEST_PERIODS)), None)
+    if len(clocks) == 1:
+        clocks += filter(None, map(_counted, named[named.index(clocks[0]) + 1 :]))
+    tries = [clocks[:2], *([each] for each in clocks if each in named)] if clocks else []
+    return next(
+        (e for e in tries if is_regular(time_of(e, rows).values[rows], _FEWEST_PERIODS)), []
+    )
+
+
+def time_of(clocks: list[Variable], rows: Mask) -> Variable:
+    if len(clocks) == 1:
+        return clocks[0]
+    coarse, fine = clocks
+    low, high = np.nanmin(fine.values[rows]), np.nanmax(fine.values[rows])
+    values = coarse.values + (fine.values - low) / (high - low + 1)
+    return Variable(f"{coarse.name} and {fine.name}", "number", values)
+
+
+def _counted(variable: Variable) -> Variable | None:
+    """The names of months or quarters as their places in the year."""
+    names = [level[:3].casefold() for level in variable.levels]
+    year = next((each for each in _YEARS if names and set(names) <= set(each)), None)
+    if year is None:
+        return None
+    places = np.array([*map(year.index, names), np.nan])
+    codes = np.nan_to_num(variable.values, nan=-1).astype(np.intp)
+    return Variable(variable.name, "number", places[codes])
 
 
 def numbers_units(table: DataTable, column: TypedColumn, time: Variable | None, rows: Mask) -> bool:

@@ -20,9 +20,9 @@ from xlregress.data.cells.readings import (
     sliced,
 )
 from xlregress.data.cells.text import label
-from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import Area
 from xlregress.sources.bulk import no_collection
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.sources.source import Grid
 from xlregress.variables import Indexes, Mask
 

@@ -35,7 +35,9 @@ class Allowed:
     unequal: bool = False
     serial: str | None = None  # the time along which errors carry over; "" for the sheet's order
     units: tuple[str, ...] = ()
-    trend: str | None = None
+    trend: str | None = None  # the time along which the columns share one; "" for the sheet's order
+    seasons: bool = False  # that the columns share
+    moves_effects: bool = False  # so far that they are plainly not the equation's slopes
 
     def __bool__(self) -> bool:
         return self != Allowed()
@@ -80,7 +82,9 @@ def allow_for(fit: Fit) -> Allowance:
         return Allowance(fit, Allowed(), fit.predictor, predictor, fit.covariance)
     time, spread = time_of(fit), find_spread(fit)
     trend = shared_trend(fit, time) if time else None
-    errors = _errors_of(fit, time, spread, trend is not None)
+    errors = _errors_of(fit, time, spread, bool(trend and trend.has_trend))
+    if errors.serial and not time:
+        trend = shared_trend(fit, Variable("", "number", np.arange(fit.n, dtype=np.float64)))
     covariance = _covariance(fit, fit.solution.basis, fit.solution.residuals, errors, spread)
     noise = fit.predictor.noise
     if errors.serial:
@@ -93,16 +97,19 @@ def allow_for(fit: Fit) -> Allowance:
         noise = replace(noise, variance=noise.variance * max(doubt, 1) ** 2, lines=spread.lines)
     predictions = replace(_with_covariance(fit, covariance), noise=noise)
     along = errors.ordering.time.name if errors.ordering and errors.ordering.time else ""
+    effects = _effects(fit, errors, spread, trend) if trend or errors.serial else predictions
     allowed = Allowed(
         spread is not None,
         along if errors.serial and errors.serial.is_evident else None,
         tuple(each.variable.name for each in errors.units),
-        time.name if time and trend else None,
+        (time.name if time else "") if trend and trend.has_trend else None,
+        bool(trend and trend.has_seasons),
+        _has_moved(fit, effects),
     )
     return Allowance(
         fit,
         allowed,
-        _effects(fit, errors, spread, trend) if trend or errors.serial else predictions,
+        effects,
         _with_mean(fit, predictions, spread.rows if spread else 1.0),
         covariance,
         spread,
@@ -155,7 +162,8 @@ def _covariance(
     problem, (rows, width) = fit.problem, basis.shape
     df = rows - width
     if errors.ordering and errors.serial:
-        root = _root(least_squares_covariance(basis, errors.ordering, errors.serial))
+        matrix = least_squares_covariance(basis, errors.ordering, errors.serial)
+        root = _widened(_root(matrix), fit, basis, residuals, spread)
     elif errors.units:
         matrix, df = units_covariance(basis, residuals, list(errors.units), problem.confidence)
         root = _root(matrix)
@@ -174,10 +182,11 @@ def _effects(fit: Fit, errors: _Errors, spread: Spread | None, trend: Trend | No
     to_model, shift = np.eye(fit.rank), np.zeros(fit.rank)
     if trend:
         basis, residuals, to_model = trend.basis, trend.residuals, trend.to_model
-        shift = np.append(shift, trend.coordinate)
+        shift = np.append(shift, trend.coordinates)
     if errors.ordering and errors.serial:
         serial = fit_serial(basis, residuals, errors.ordering) if trend else errors.serial
-        shift, root, df = shift + serial.shift, _root(serial.covariance), fit.n - len(shift)
+        root = _widened(_root(serial.covariance), fit, basis, residuals, spread)
+        shift, df = shift + serial.shift, fit.n - len(shift)
     else:
         variables = (each.variable for each in errors.units)
         left = _Errors(units=tuple(related_units(basis, residuals, variables)))
@@ -188,6 +197,23 @@ def _effects(fit: Fit, errors: _Errors, spread: Spread | None, trend: Trend | No
     effects = _with_covariance(fit, Covariance(fit.solution.root @ root, root, df, multiplier, ""))
     moved = fit.per_column(fit.solution.root @ (to_model @ shift), 0.0)
     return replace(effects, coefficients=effects.coefficients + moved)
+
+
+def _widened(
+    root: Floats, fit: Fit, basis: Floats, residuals: Floats, spread: Spread | None
+) -> Floats:
+    """A symmetric root, stretched in each direction by as much as unequal errors alone would."""
+    if spread is None:
+        return root
+    scores = robust_root(fit, basis, residuals, spread)
+    variance = residuals @ residuals / (len(basis) - basis.shape[1])
+    return root @ _root(scores.T @ scores / variance, least=1)
+
+
+def _has_moved(fit: Fit, effects: Predictor) -> bool:
+    slopes = fit.estimable[int(fit.problem.intercept) :]
+    gaps = np.abs(effects.coefficients - fit.predictor.coefficients)[slopes]
+    return bool((gaps > np.linalg.norm(effects.root[slopes], axis=1)).any())
 
 
 def _with_covariance(fit: Fit, covariance: Covariance) -> Predictor:
@@ -202,7 +228,7 @@ def _with_mean(fit: Fit, predictor: Predictor, spread: Floats | float) -> Predic
     return replace(predictor, smearing=fit.problem.link.smearing(fit.residuals, noise))
 
 
-def _root(covariance: Floats) -> Floats:
+def _root(covariance: Floats, least: float = 0) -> Floats:
     sizes, axes = np.linalg.eigh(covariance)
-    root: Floats = axes * np.sqrt(np.maximum(sizes, 0))
+    root: Floats = axes * np.sqrt(np.maximum(sizes, least)) @ axes.T
     return root

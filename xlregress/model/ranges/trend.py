@@ -1,6 +1,6 @@
-"""A target and a predictor that both move over time, which would link them whatever they are."""
+"""A target and a predictor that both follow the calendar, which links them whatever they are."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,17 @@ import numpy as np
 from xlregress.context import is_regular
 from xlregress.model.distributions import f_tail
 from xlregress.model.fit import Fit
+from xlregress.model.pieces import as_levels
+from xlregress.terms import Function
 from xlregress.variables import Floats, Variable
 
+# The span that it takes to see each season twice or thrice. Months come first among equals.
+DAYS_FOR_SEASONS: dict[Function, int] = {"month": 600, "weekday": 21}
+
 _ALPHA = 0.05
-_LEAST_SHARE = 0.1  # of the variation of time, that the model's columns must follow
+_ALPHA_OF_SEASONS = 0.005  # stricter, as they cost many more degrees of freedom
+_LEAST_SHARE = 0.1  # of its variation, that a column must have in common with the calendar
+_LEAST_DF = 8
 # A predictor that follows time more closely than this is a clock itself, as is length of service
 # beside a date of hiring. Among periods, only an exact one is.
 _SAME_AS_DATES, _SAME_AS_PERIODS = 0.96, 1 - 1e-4
@@ -19,47 +26,121 @@ _SAME_AS_DATES, _SAME_AS_PERIODS = 0.96, 1 - 1e-4
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """The fit with time as one more term."""
+    """The fit with m more terms of time."""
 
-    basis: Floats  # (n, k + 1)
+    basis: Floats  # (n, k + m)
     residuals: Floats
-    coordinate: float  # of the target, along the new direction
-    to_model: Floats  # (k, k + 1): from this basis to the model's own, with time held at its mean
+    coordinates: Floats  # (m,): of the target, along the new directions
+    to_model: Floats  # (k, k + m): from this basis to the model's own, with time held at its mean
+    has_trend: bool
+    has_seasons: bool
 
 
 def shared_trend(fit: Fit, time: Variable) -> Trend | None:
-    if all(each.name == time.name for each in fit.problem.predictors):
+    """A straight trend, then its bends, then the seasons: each only if the columns share it."""
+    clocks = fit.problem.context.clocks
+    if all(each.name in (time.name, *clocks) for each in fit.problem.predictors):
         return None
-    weights = fit.root_weights
-    clock = (time.values - np.average(time.values, weights=weights**2)) * weights
-    clock /= np.linalg.norm(clock)
-    along = fit.solution.basis.T @ clock
-    is_periods = is_regular(time.values, 5)
-    centred = fit.solution.triangle[int(fit.problem.intercept) :]
-    with np.errstate(all="ignore"):
-        closest = np.square(along @ fit.solution.triangle) / np.square(centred).sum(axis=0)
-    followed, slopes = float(along @ along), fit.rank - fit.problem.intercept
-    same = _SAME_AS_PERIODS if is_periods else _SAME_AS_DATES
-    if np.max(closest[int(fit.problem.intercept) :], initial=0) > same or followed > 1 - 1e-6:
+    known = (fit.root_weights / np.linalg.norm(fit.root_weights))[:, None]
+    clock, is_periods = _beyond(known, _weighted(fit, time.values)), is_regular(time.values, 5)
+    is_in_model = _is_in_model(fit, clock[:, 0], is_periods)
+    trends = [] if is_in_model or not _shares_trend(fit, clock[:, 0], is_periods) else [clock]
+    if is_in_model or trends:
+        known = np.hstack([known, clock])
+    for power in (2, 3) if is_periods and trends else ():
+        bend = _beyond(known, _weighted(fit, (time.values - time.values.mean()) ** power))
+        if not _shares(fit, known, bend, _ALPHA):
+            break
+        known = np.hstack([known, bend])
+        trends.append(bend)
+    seasons = []
+    for columns in _seasons(time) if is_periods else ():
+        if _shares(
+            fit, known, season := _beyond(known, _weighted(fit, columns)), _ALPHA_OF_SEASONS
+        ):
+            known = np.hstack([known, season])
+            seasons.append(season)
+    if not trends and not seasons:
         return None
-    target = float(fit.variation @ clock / np.linalg.norm(fit.variation)) ** 2
-    if followed < _LEAST_SHARE or not (
-        _is_clear(followed, slopes, fit.df_residual) and _is_clear(target, 1, fit.n - 2)
-    ):
+    calendar = np.hstack([*trends, *seasons])
+    fresh, triangle = np.linalg.qr(fit.unexplained(calendar))
+    if np.abs(np.diag(triangle)).min() < 1e-6:
         return None
-    size = math.sqrt(1 - followed)
-    fresh = fit.unexplained(clock) / size
-    coordinate = float(fresh @ fit.solution.residuals)
-    # Rows with scattered dates are no series, so there time must show that it matters.
-    if not is_periods and not _is_clear(coordinate**2 / fit.sse, 1, fit.df_residual - 1):
-        return None
+    coordinates = fit.solution.residuals @ fresh
+    along = fit.solution.basis.T @ calendar @ np.linalg.inv(triangle)
     return Trend(
-        np.column_stack([fit.solution.basis, fresh]),
-        fit.solution.residuals - coordinate * fresh,
-        coordinate,
-        np.column_stack([np.eye(fit.rank), -along / size]),
+        np.hstack([fit.solution.basis, fresh]),
+        fit.solution.residuals - fresh @ coordinates,
+        coordinates,
+        np.hstack([np.eye(fit.rank), -along]),
+        bool(trends),
+        bool(seasons),
     )
 
 
-def _is_clear(share: float, width: int, df: int) -> bool:
-    return width > 0 and f_tail(share / width / (max(1 - share, 1e-300) / df), width, df) < _ALPHA
+def _weighted(fit: Fit, values: Floats) -> Floats:
+    return values.reshape(fit.n, -1) * fit.root_weights[:, None]
+
+
+def _beyond(known: Floats, columns: Floats) -> Floats:
+    """Orthonormal directions for what the known ones leave of the columns."""
+    return np.linalg.qr(columns - known @ (known.T @ columns)).Q
+
+
+def _seasons(time: Variable) -> Iterator[Floats]:
+    for season, days in DAYS_FOR_SEASONS.items() if time.kind == "date" else ():
+        codes = as_levels(time, season).values
+        # Monthly dates fall on any day of the week, which is no season of theirs.
+        is_seen = season == "month" or np.median(np.diff(np.unique(time.values))) < 7
+        if is_seen and np.ptp(time.values) >= days and np.ptp(codes):
+            yield np.equal.outer(codes, np.unique(codes)[1:]).astype(np.float64)
+
+
+def _is_in_model(fit: Fit, clock: Floats, is_periods: bool) -> bool:
+    coarse, predictors = fit.problem.context.clocks[:1], fit.problem.predictors
+    if any(each.name in coarse and each.kind == "number" for each in predictors):
+        return True
+    along, first = clock @ fit.solution.basis, int(fit.problem.intercept)
+    sizes = np.square(fit.solution.triangle[first:]).sum(axis=0)
+    with np.errstate(all="ignore"):
+        closest = (np.square(along @ fit.solution.triangle) / sizes)[first:]
+    same = _SAME_AS_PERIODS if is_periods else _SAME_AS_DATES
+    return bool(np.max(closest, initial=0) > same or along @ along > 1 - 1e-6)
+
+
+def _shares_trend(fit: Fit, clock: Floats, is_periods: bool) -> bool:
+    followed = float(np.square(clock @ fit.solution.basis).sum())
+    target = float(fit.variation @ clock / np.linalg.norm(fit.variation)) ** 2
+    if (
+        followed < _LEAST_SHARE
+        or not _chance(followed, fit.rank - fit.problem.intercept, fit.df_residual) < _ALPHA
+        or not _chance(target, 1, fit.n - 2) < _ALPHA
+    ):
+        return False
+    # Rows with scattered dates are no series, so there time must show that it matters.
+    gain = float(clock @ fit.solution.residuals) ** 2 / (1 - followed)
+    return is_periods or _chance(gain / fit.sse, 1, fit.df_residual - 1) < _ALPHA
+
+
+def _shares(fit: Fit, known: Floats, shape: Floats, alpha: float) -> bool:
+    """Whether the target and some predictor both follow a shape, which the model itself lacks."""
+    width, basis, triangle = shape.shape[1], fit.solution.basis, fit.solution.triangle
+    along = shape.T @ basis
+    if fit.df_residual - known.shape[1] - width < _LEAST_DF or np.linalg.norm(along, 2) > 1 - 1e-6:
+        return False
+    df, sizes = fit.n - known.shape[1] - width, np.square(triangle).sum(axis=0)
+    left = sizes - np.square(known.T @ basis @ triangle).sum(axis=0)
+    varies = left > 1e-9 * sizes
+    followed = np.max(np.square(along @ triangle).sum(axis=0)[varies] / left[varies], initial=0)
+    variation = fit.variation - known @ (known.T @ fit.variation)
+    target = float(np.square(variation @ shape).sum() / (variation @ variation))
+    return (
+        min(followed, target) > _LEAST_SHARE
+        and _chance(followed, width, df) * varies.sum() < alpha
+        and _chance(target, width, df) < _ALPHA
+    )
+
+
+def _chance(share: float, width: int, df: int) -> float:
+    """That `width` unrelated columns would account for such a share."""
+    return f_tail(share / width / (max(1 - share, 1e-300) / df), width, df) if width else 1.0

@@ -81,7 +81,7 @@ def _tested(basis: Floats, residuals: Floats, variable: Variable) -> Units | Non
     """The analysis of variance of the residuals, with what the model has taken from each part."""
     codes = codes_of(variable.values)
     counts, (rows, width) = np.bincount(codes), basis.shape
-    if not FEWEST_UNITS <= len(counts) <= 0.7 * rows:
+    if len(counts) - np.isnan(variable.values).sum() < FEWEST_UNITS or len(counts) > 0.7 * rows:
         return None
     among = float(np.square(np.bincount(codes, weights=residuals)) @ (1 / counts))
     rest = float(residuals @ residuals) - among

@@ -9,7 +9,7 @@ from xlregress.render.excel.listing import listing_sheet
 from xlregress.render.excel.sheet import Sheet
 from xlregress.render.excel.styles import Look
 from xlregress.report.parts import Report, Table
-from xlregress.sheet_mark import SHEET_MARK
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.spec import Branding
 
 __all__ = ["OldSheet", "Sheet", "render_sheets", "table_sheet"]

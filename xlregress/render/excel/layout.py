@@ -19,8 +19,8 @@ from xlregress.render.excel.styles import PARAGRAPHS, Look
 from xlregress.render.excel.toolpak import toolpak_sheet
 from xlregress.render.templates import render
 from xlregress.report.parts import Chart, Report, Table
-from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import LAST_ROW
+from xlregress.sources.sheet_mark import SHEET_MARK
 
 TEMPLATE = "excel/workbook.xml"
 

@@ -14,6 +14,7 @@ from xlregress.report.view import ModelView
 from xlregress.terms import sum_name
 from xlregress.wording import share_text
 
+_AS_GOOD = 1.001
 _ASSOCIATION = "These are patterns in the data; they do not show what causes what."
 _ROUNDED = "To hide single rows the figures are rounded, so the full report's differ a little."
 
@@ -83,6 +84,8 @@ def _best_model(view: ModelView) -> str:
     if len(view.rivals) < 2:
         return ""
     name, rmse = view.rivals[0]
+    if view.rivals[-1][1] <= _AS_GOOD * rmse:
+        return f"The {len(view.rivals)} models compared predict unseen rows equally well."
     if name == sum_name(view.problem.terms):
         return f"Of the {len(view.rivals)} models compared, this one predicts unseen rows best."
     return f"The model {name} predicts better: it is off by about {miss_text(view, rmse)}."

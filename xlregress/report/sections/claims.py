@@ -32,8 +32,8 @@ def driver_sentences(view: ModelView, drivers: Sequence[Driver]) -> list[str]:
     ]
     if smaller := [driver.label for driver in real[_MOST_DRIVERS:]]:
         sentences.append(f"There is also a clear link with {listed(smaller, 4)}.")
-    unclear = [driver.label for driver in known if not driver.is_real and driver not in told]
-    if unclear and real:
+    unclear = [driver.label for driver in known if driver.is_unclear and driver not in told]
+    if unclear and len(unclear) < len(known):
         sentences.append(f"For {listed(unclear, 4)}, the data does not settle the direction.")
     elif len(unclear) > 1 and view.is_linked:
         sentences.append(
@@ -139,8 +139,10 @@ def allowance_sentence(every: Sequence[Allowed]) -> str:
     """The one line on what the ranges of these models allow for."""
     things = []
     for allowed in every:
-        if allowed.trend:
-            things.append(f"a trend over {allowed.trend} that the columns share")
+        if allowed.trend is not None:
+            things.append("a trend that the columns share")
+        if allowed.seasons:
+            things.append("seasons that the columns share")
         if allowed.serial is not None:
             step = "period" if allowed.serial else "row"
             things.append(f"errors that carry over from one {step} to the next")
@@ -150,4 +152,7 @@ def allowance_sentence(every: Sequence[Allowed]) -> str:
     if not things:
         return ""
     opening = "The ranges" if len(every) == 1 else "Where a group needs it, the ranges"
-    return f"{opening} allow for {listed(dict.fromkeys(things))}."
+    text = f"{opening} allow {listed(f'for {each}' for each in dict.fromkeys(things))}."
+    if any(allowed.moves_effects for allowed in every):
+        text += " The effects are what is left after that, so they differ from the fitted line's."
+    return text

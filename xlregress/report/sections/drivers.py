@@ -105,7 +105,7 @@ def chart(subject: Subject) -> list[Chart]:
 
 def _shares_chart(view: ModelView, drivers: list[Driver]) -> Chart:
     shown = drivers[:MOST_BARS]
-    names = [each.label if each.is_real else f"{each.label} (unclear)" for each in shown]
+    names = [f"{each.label} (unclear)" if each.is_unclear else each.label for each in shown]
     shares, places = (
         np.array([each.share for each in shown]),
         np.arange(len(shown), dtype=np.float64),

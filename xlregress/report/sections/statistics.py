@@ -215,10 +215,12 @@ def comparison(view: FullView) -> list[Table]:
         Column("F", [each.nested.f if each.nested else nan for each in candidates], fixed(2)),
         Column("p", [each.nested.p if each.nested else nan for each in candidates], P_VALUE),
     ]
-    note = (
-        "All are fitted to the same rows; lower MSE, AIC and RMSE are better. The classical F test "
-        "sets a model against the first, where one of the two contains the other."
-    )
+    note = "All are fitted and tested on the same rows. The lowest out-of-sample RMSE is best."
+    if any(each.nested for each in candidates):
+        note += (
+            " The classical F test sets a model against the first, where one of the two contains "
+            "the other."
+        )
     return [Table("comparison", "comparison", "Models compared", columns, note)]
 
 

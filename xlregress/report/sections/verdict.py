@@ -70,7 +70,7 @@ def _worst(subject: Subject, verdicts: Sequence[Verdict]) -> Verdict:
         return worst
     others = sum(each.level != "sound" and each != worst for each in verdicts)
     rest = (
-        f"The report has doubts of {counted(others, 'more group')}."
+        f"{counted(others, 'more group needs', 'more groups need')} care too."
         if others
         else "The other groups are sound."
     )
@@ -87,11 +87,10 @@ def verdicts_of(
         return Verdict("effects", "weak", fatal.headline), Verdict(
             "predictions", "weak", fatal.headline
         )
-    sound = Verdict(
-        "effects", "sound", "The checks found nothing that would change these conclusions."
-    )
+    found = "No warning on the report card" if warnings else "The checks found nothing that"
+    sound = Verdict("effects", "sound", f"{found} would change these conclusions.")
     tested, warned = _by_test(view), _warned("predictions", warnings)
-    unsettled = all(each.known and not each.is_real for each in drivers)
+    unsettled = all(each.known and each.is_unclear for each in drivers)
     if warned and tested.level != "weak":
         tested = warned
     elif tested.level == "sound" and unsettled and not view.is_linked:
@@ -122,13 +121,12 @@ def _by_test(view: ModelView) -> Verdict:
     ratio = tested.rmse / tested.naive_rmse if tested.naive_rmse else math.inf
     # A test on a few later periods can go either way by chance.
     luck = 0 if tested.split is None else 1 / math.sqrt(tested.tested)
-    if ratio >= 1 + luck:
-        return Verdict(
-            "predictions", "weak", f"The model does no better than guessing {tested.naive}."
-        )
     if ratio > _HARDLY_BETTER:
         return Verdict(
-            "predictions", "caution", f"The model does little better than guessing {tested.naive}."
+            "predictions",
+            "weak" if ratio >= 1 + luck else "caution",
+            f"The model does {'no' if ratio >= 1 else 'little'} better than guessing "
+            f"{tested.naive}.",
         )
     return Verdict(
         "predictions",

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import Area, parse_reference
 from xlregress.sources.live.book import LiveBook, area_of, is_shown
 from xlregress.sources.live.grid import read_grid, read_values
 from xlregress.sources.live.session import Worksheet, in_excel
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.sources.source import Grid, NamedRange, SheetInfo
 
 

@@ -4,8 +4,8 @@ import posixpath
 import re
 from functools import cached_property
 
-from xlregress.sheet_mark import SHEET_MARK
 from xlregress.sources.addresses import parse_area, parse_reference
+from xlregress.sources.sheet_mark import SHEET_MARK
 from xlregress.sources.source import NamedRange, SheetInfo
 from xlregress.sources.workbook.archive import Archive
 from xlregress.sources.workbook.parts import ROOT, Element, parse, relationships_part

@@ -1,0 +1,45 @@
+"""A stretch of rows that repeats an earlier one, as when a block is pasted in twice."""
+
+import numpy as np
+
+from xlregress.checks.evidence import Evidence
+from xlregress.context import codes_of
+from xlregress.finding import Finding
+from xlregress.remedy import Remedy
+from xlregress.wording import counted
+
+# The stretch must hold this many different values of the target, or it could be chance.
+LEAST_DISTINCT = 8
+WARNING_SHARE = 0.1
+
+
+def check_pasted(evidence: Evidence) -> Finding | None:
+    fit = evidence.fit
+    cases = codes_of(fit.y)
+    if fit.is_exact or cases.max() + 1 > fit.n - LEAST_DISTINCT:
+        return None
+    # One number for each row, which differs wherever any of the table's columns does.
+    context = fit.problem.context
+    columns = (*fit.problem.predictors, *context.unused, *filter(None, [context.time]))
+    keys = fit.y + sum(np.nan_to_num(e.values) / (np.pi + at) for at, e in enumerate(columns))
+    _, first, codes = np.unique(keys, return_index=True, return_inverse=True)
+    repeats = np.flatnonzero(first[codes] < np.arange(fit.n))
+    stretches = np.cumsum(np.diff(repeats, prepend=-2) > 1)
+    in_step = np.bincount(stretches[1:], np.diff(first[codes[repeats]]) == 1, stretches.size + 1)
+    distinct = np.bincount(
+        np.unique(stretches * fit.n + cases[repeats]) // fit.n, None, len(in_step)
+    )
+    lengths = np.bincount(stretches, minlength=len(in_step))
+    copies = repeats[((distinct >= LEAST_DISTINCT) & (2 * in_step > lengths))[stretches]]
+    if not copies.size:
+        return None
+    rows = evidence.row_numbers(copies)
+    return Finding(
+        "pasted_rows",
+        "warning" if len(rows) >= WARNING_SHARE * fit.n else "note",
+        "Some rows repeat earlier ones, in the same order.",
+        f"There are {counted(len(rows), 'such row')}, from row {rows[0]} to row {rows[-1]}. A "
+        "copy counts as new evidence, so the ranges are too narrow and the miss looks too small.",
+        ("If they were pasted twice, ", Remedy("fit without them", "exclude", list(rows)), "."),
+        rows,
+    )

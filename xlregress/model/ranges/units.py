@@ -81,7 +81,9 @@ def _tested(basis: Floats, residuals: Floats, variable: Variable) -> Units | Non
     """The analysis of variance of the residuals, with what the model has taken from each part."""
     codes = codes_of(variable.values)
     counts, (rows, width) = np.bincount(codes), basis.shape
-    if len(counts) - np.isnan(variable.values).sum() < FEWEST_UNITS or len(counts) > 0.7 * rows:
+    if np.count_nonzero(counts > 1) < FEWEST_UNITS or len(counts) > 0.7 * rows:
+        return None
+    if counts.max() > rows / 2:  # a usual kind and its exceptions, which are no sample of units
         return None
     among = float(np.square(np.bincount(codes, weights=residuals)) @ (1 / counts))
     rest = float(residuals @ residuals) - among

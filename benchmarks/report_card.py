@@ -1,22 +1,20 @@
-"""How often the report card warns, on sound models and on models with one planted fault.
+"""How often the report card warns of a sound model, and how often it names a planted fault.
 
-Run from the project's root: uv run python -m benchmarks.report_card
+Run from the project's root: uv run python -m benchmarks.report_card [RUNS]
 """
 
+import sys
 import time
 
 import numpy as np
 
-from tests.checks.simulation import FAULTS, SHAPES, warning_codes
+from tests.checks.simulation import FAULTS, SHAPES, share_named, share_warned
 from tests.support.models import card_of, fit_of
-
-RUNS = {30: 2000, 200: 2000, 20_000: 200}
-RUNS_FOR_EACH_SHAPE = 500
 
 
 def rate(rows, runs, fault, shape=None):
-    found = warning_codes(rows, runs, fault, shape)
-    return f"{np.mean([fault in codes if fault else bool(codes) for codes in found]):.1%}"
+    share = share_named(rows, runs, fault, shape) if fault else share_warned(rows, runs, shape)
+    return f"{share:.1%}"
 
 
 def print_table(headings, cells_of):
@@ -40,14 +38,18 @@ def milliseconds(rows, predictors):
     return 1000 * min(times)
 
 
-if __name__ == "__main__":
+def main(runs):
+    sizes = {30: runs, 200: runs, 20_000: runs // 10}
     print_table(
-        [f"{rows:,} rows" for rows in RUNS],
-        lambda fault: [rate(rows, runs, fault) for rows, runs in RUNS.items()],
+        [f"{rows:,} rows ({count:,} runs)" for rows, count in sizes.items()],
+        lambda fault: [rate(rows, count, fault) for rows, count in sizes.items()],
     )
-    print_table(
-        list(SHAPES), lambda fault: [rate(200, RUNS_FOR_EACH_SHAPE, fault, each) for each in SHAPES]
-    )
+    print(f"\nBy the shape of the predictors, at 200 rows ({runs // 4:,} runs):")
+    print_table(list(SHAPES), lambda fault: [rate(200, runs // 4, fault, each) for each in SHAPES])
     print()
     for rows, predictors in [(100, 3), (10_000, 20), (100_000, 20), (10_000, 200)]:
         print(f"{rows:,} rows, {predictors} predictors: {milliseconds(rows, predictors):.1f} ms")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 2000)

@@ -13,6 +13,7 @@ SHAPES = {
     "whole": lambda rng, n: rng.integers(1, 8, n).astype(float),
 }
 FAULTS = ("curvature", "unequal_variance", "outlier", "autocorrelation", "collinearity", "leakage")
+ALLOWED_FOR = ("unequal_variance", "autocorrelation")
 
 
 def _standard(values):
@@ -65,8 +66,19 @@ def simulate(rng, n, fault=None, shape=None):
     return {name: values[order] for name, values in columns.items()}
 
 
-def warning_codes(n, runs, fault=None, shape=None):
-    """The codes of each run's warnings."""
+def severities(n, runs, fault=None, shape=None):
+    """For each run, the severity of each finding by its code."""
     rng = np.random.default_rng([n, len(fault or "")])
     cards = (card_of(fit_of(simulate(rng, n, fault, shape))) for _ in range(runs))
-    return [{each.code for each in card.findings if each.severity == "warning"} for card in cards]
+    return [{each.code: each.severity for each in card.findings} for card in cards]
+
+
+def share_warned(n, runs, shape=None):
+    """Of sound models."""
+    return np.mean(["warning" in found.values() for found in severities(n, runs, None, shape)])
+
+
+def share_named(n, runs, fault, shape=None):
+    """A fault that the ranges allow for is named in a note, and any other in a warning."""
+    due = "note" if fault in ALLOWED_FOR else "warning"
+    return np.mean([found.get(fault) == due for found in severities(n, runs, fault, shape)])

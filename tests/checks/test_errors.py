@@ -60,7 +60,7 @@ def test_five_rows_are_too_few_to_pass_a_check_of_the_errors():
 def test_curvature_names_the_predictor_and_a_remedy_that_works(rng, shape, remedy):
     x, other = rng.uniform(0.1, 10, (2, N))
     table = {"other": other, "floor area": x, "y": shape(x) - other + rng.normal(size=N)}
-    (finding,) = found(table).values()
+    (finding,) = (each for each in found(table).values() if each.severity == "warning")
     assert (finding.code, pasted(finding, "--x")) == ("curvature", remedy)
     assert 'in place of --x "floor area"' in worded(finding.advice, flag)
     assert found(table, "other", remedy) == {}
@@ -85,15 +85,23 @@ def test_a_line_forced_through_zero_is_not_called_a_curve(rng):
     assert found({"x": x, "y": x + noise}, intercept=False) == {}
 
 
-def test_unequal_variance_is_mended_by_its_remedies(rng):
+def test_unequal_variance_is_allowed_for_and_evened_out_by_its_remedy(rng):
     x = rng.uniform(1, 10, N)
     table = {"x": x, "y": x + x * rng.normal(size=N)}
     (finding,) = found(table).values()
-    assert (finding.code, finding.severity) == ("unequal_variance", "warning")
+    assert (finding.code, finding.severity) == ("unequal_variance", "note")
+    assert "The ranges allow for it." in finding.detail
+    assert [each.option for each in remedies_in(finding.advice)] == ["weights"]
     assert pasted(finding, "--weights") == "1/x^2"
     assert found(table, weights=x**-2) == {}
-    robust = found(table, robust=pasted(finding, "--robust"))["unequal_variance"]
-    assert (robust.severity, "--robust" in worded(robust.message, flag)) == ("note", False)
+    assert found(table, robust="hc3")["unequal_variance"].headline == finding.headline
+
+
+def test_no_weights_are_offered_that_would_not_even_out_the_errors(rng):
+    x = rng.uniform(1, 10, N)
+    finding = found({"x": x, "y": x + (11 - x) * rng.normal(size=N)})["unequal_variance"]
+    assert 'where "x" is lowest as where it is highest' in finding.detail
+    assert finding.remedy == ""
 
 
 def test_unequal_variance_between_levels_can_change_the_conclusion():
@@ -103,7 +111,7 @@ def test_unequal_variance_between_levels_can_change_the_conclusion():
     finding = found(table)["unequal_variance"]
     ratio = re.search(r'([\d.]+) times as large for "Zeta" as for "Alpha"', finding.detail)[1]
     assert float(ratio) == pytest.approx(8, rel=0.05)
-    assert '"g[Zeta]" is no longer significant' in finding.detail
+    assert '"g" is no longer significant' in finding.detail
     assert "Zeta" not in finding.headline + finding.remedy
 
 
@@ -169,26 +177,35 @@ def test_a_yes_or_no_target(rng):
     assert "only two values" in found({"x": x, "y": x > noise})["non_normal"].headline
 
 
-def test_autocorrelation_is_found_in_date_order_and_mended_by_newey_west(rng):
+def test_autocorrelation_is_found_in_date_order_and_allowed_for(rng):
     order = rng.permutation(N)
     table = {"day": DAYS[order], "y": (np.arange(N) / 50 + drifting(rng))[order]}
     finding = found(table)["autocorrelation"]
-    assert (finding.severity, pasted(finding, "--robust")) == ("warning", "hac")
-    assert found(table, robust="hac")["autocorrelation"].severity == "note"
+    assert (finding.severity, finding.remedy) == ("note", "")
+    assert finding.headline == 'Errors carry over from one "day" to the next.'
+    correlation = re.search(r"correlation is about ([\d.]+),", finding.detail)[1]
+    assert float(correlation) == pytest.approx(0.7, abs=0.1)
+    assert found(table, robust="hac")["autocorrelation"].headline == finding.headline
 
 
 def test_a_missing_season_is_offered(rng):
     months = np.datetime64("2015-01") + np.arange(96).astype("m8[M]")
     y = 3 * np.sin(np.arange(96) * np.pi / 6) + rng.normal(size=96)
     table = {"day": months, "y": y}
-    assert found(table, "day", pasted(found(table)["autocorrelation"], "--x")) == {}
+    after = found(table, "day", pasted(found(table)["seasons"], "--x"))
+    assert "autocorrelation" not in after
+    assert [code for code, each in after.items() if each.severity == "warning"] == []
 
 
-def test_clustering_mends_errors_shared_within_groups(rng):
+def test_errors_shared_within_groups_are_put_down_to_the_groups(rng):
     site, x = np.arange(N) // 5, rng.normal(size=N)
-    table = {"x": x, "site": site, "y": x + 2 * rng.normal(size=40)[site] + rng.normal(size=N)}
-    assert "autocorrelation" in found(table, "x")
-    assert "autocorrelation" not in found(table, "x", cluster="site")
+    table = {"x": x, "y": x + 2 * rng.normal(size=40)[site] + rng.normal(size=N)}
+    assert list(found(table)) == ["autocorrelation"]
+    table["site"] = site.astype(str)
+    for options in ({}, {"cluster": "site"}):
+        (finding,) = found(table, "x", **options).values()
+        assert (finding.code, finding.severity) == ("related_rows", "note")
+        assert finding.headline == 'Rows with the same "site" have similar errors.'
 
 
 @pytest.mark.parametrize("keys", [["y"], ["x"], ["y", "g"]])

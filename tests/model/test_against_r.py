@@ -1,6 +1,7 @@
 """Every statistic against the values that tests/reference/freeze.R took from R."""
 
 import json
+from dataclasses import asdict
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 
 import xlregress
 from tests.support.needs import ROOT, SHARED, needs_shared
+from xlregress.model.inverse import invert
+from xlregress.model.validation import Holdout, out_of_sample
 
 FROZEN = json.loads((ROOT / "tests/reference/r_values.json").read_text(encoding="utf-8"))["models"]
 pytestmark = [needs_shared, pytest.mark.filterwarnings("error")]
@@ -92,6 +95,14 @@ def test_intervals_for_fitted_rows_and_new_cases(name):
 
 @models_with("out_of_sample")
 def test_out_of_sample_error(name):
+    """R left out one row at a time or, with a date among the predictors, the latest rows."""
+    fit = result_for(name).analyses[0].fit
+    ours = out_of_sample(fit, Holdout(fit.problem.date))
+    agree_by_key(asdict(ours), FROZEN[name]["out_of_sample"])
+
+
+@pytest.mark.parametrize("name", ["prestige", "wine", "penguins_dated_hac"])
+def test_and_the_report_gives_it_where_no_other_column_calls_for_another_test(name):
     agree_by_key(model_for(name)["out_of_sample"], FROZEN[name]["out_of_sample"])
 
 
@@ -102,8 +113,11 @@ def test_nested_f(name):
 
 @models_with("inverse")
 def test_inverse_prediction(name):
-    (ours,) = model_for(name)["inverse"]
-    agree_by_key(ours, FROZEN[name]["inverse"])
+    """R's range is the classical one. The report's allows for the errors, about the same value."""
+    fit, (reported,) = result_for(name).analyses[0].fit, model_for(name)["inverse"]
+    (classical,) = invert(fit.predictor, fit.problem.predictors, reported["y"])
+    agree_by_key(asdict(classical), FROZEN[name]["inverse"])
+    agree(reported["estimate"], FROZEN[name]["inverse"]["estimate"], "estimate")
 
 
 @models_with("coefficients")

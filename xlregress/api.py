@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from xlregress.analysis import Analysis, Study, study
-from xlregress.changes import Changes, compare
 from xlregress.data.dataset import Dataset
 from xlregress.data.prepare.cases import read_cases
 from xlregress.data.tables.finder import find_table
@@ -32,7 +31,8 @@ from xlregress.report import results
 from xlregress.report.build import build_report, subject_of
 from xlregress.report.parts import Report
 from xlregress.report.subject import FullSubject
-from xlregress.runs import for_group, run_of
+from xlregress.rerun.changes import Changes, compare
+from xlregress.rerun.runs import for_group, run_of
 from xlregress.saved import Run, SavedModel, first_model, text_after
 from xlregress.sources.opening import is_from, open_source
 from xlregress.sources.source import Source

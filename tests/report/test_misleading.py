@@ -36,7 +36,7 @@ def test_dropping_the_intercept_does_not_flatter_the_verdict():
         for kept in (True, False)
     ]
     assert verdicts[0] == verdicts[1]
-    assert "little better than guessing" in verdicts[1].text
+    assert "no better than guessing" in verdicts[1].text
 
 
 def test_groups_that_all_stopped_short_are_not_reliable():

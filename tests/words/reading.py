@@ -212,7 +212,7 @@ def spread_comparison(text):
 
 def groups_between(text):
     """Then those in which the direction is not settled."""
-    return numbers(sentence_with(text, "groups lie between"))
+    return numbers(re.search(r"\d+ other groups lie between[^.]*", " ".join(text.split()))[0])
 
 
 def evaluate(equation, case):

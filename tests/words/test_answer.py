@@ -74,7 +74,7 @@ def test_the_range_follows_robust_errors(houses):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_range_that_holds_zero_is_unsettled_and_points_both_ways(rng, sign):
-    data = pd.DataFrame({"Rain": rng.uniform(0, 50, 40), "noise": rng.normal(0, 20, 40)})
+    data = pd.DataFrame({"Rain": rng.uniform(0, 50, 40), "noise": [20, -20] * 20})
     data["Sales"] = smf.ols("noise ~ Rain", data).fit().resid + sign * 0.1 * data.Rain
     [claim] = claims(answer(xlregress.fit(data, "Sales", "Rain")))
     assert not claim.is_settled

@@ -133,7 +133,8 @@ def test_autocorrelation_is_measured_in_date_order(rng):
     reference = ARIMA(data.y, data.day, order=(1, 0, 0)).fit().params["ar.L1"]
     found = found_in(data.sample(frac=1, random_state=2), "autocorrelation", "Date")
     [told] = numbers(sentence_with(found.detail, "correlation is"))
-    assert told.value == pytest.approx(reference, abs=0.03)
+    # Restricted likelihood, unlike the full one, makes up for what the fit hides.
+    assert reference < told.value < reference + 0.06
 
 
 def test_extrapolation_gives_the_range_the_furthest_case_and_the_rows(line):

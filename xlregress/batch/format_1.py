@@ -21,7 +21,7 @@ from xlregress.deliver.outputs import is_untouched_output
 from xlregress.errors import XlregressError
 from xlregress.model.distributions import t_multiplier
 from xlregress.refresh.stored import stored_models
-from xlregress.runs import run_of
+from xlregress.rerun.runs import run_of
 from xlregress.saved import Estimates, Figures, Run
 from xlregress.sources.opening import open_file
 from xlregress.spec import Spec

@@ -9,7 +9,7 @@ from xlregress.batch.digests import data_digest
 from xlregress.batch.format_1 import FirstRelease
 from xlregress.batch.outcome import History, Task
 from xlregress.refresh.plan import with_last_change
-from xlregress.runs import run_of
+from xlregress.rerun.runs import run_of
 from xlregress.saved import Run
 from xlregress.terms import match_key
 

@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 
 from xlregress.analysis import Study
-from xlregress.changes import Changes
 from xlregress.finding import Finding
 from xlregress.report.calculator import Calculator
 from xlregress.report.outline import DRIVERS, Outline
@@ -32,6 +31,7 @@ from xlregress.report.sections.provenance import method_of
 from xlregress.report.sections.verdict import findings_of
 from xlregress.report.subject import FullSubject, Subject
 from xlregress.report.view import full_views
+from xlregress.rerun.changes import Changes
 from xlregress.spec import Branding
 from xlregress.wording import listed
 

@@ -7,13 +7,13 @@ from datetime import datetime
 from functools import cached_property
 
 from xlregress.analysis import Study
-from xlregress.changes import Changes
 from xlregress.data.dataset import Ledger, Origin
 from xlregress.finding import Finding
 from xlregress.formula import Formula
 from xlregress.report.drivers import Driver, drivers_of
 from xlregress.report.parts import Part
 from xlregress.report.view import FullView, ModelView
+from xlregress.rerun.changes import Changes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

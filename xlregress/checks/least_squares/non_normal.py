@@ -23,6 +23,9 @@ WANDERING = 0.8  # the correlation of neighbouring errors
 def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | None:
     """Both are standardized, with any unequal spread evened out; `errors` are winsorized too."""
     fit = evidence.fit
+    # A level that wanders can leave errors of any shape, and has been allowed for.
+    if (serial := evidence.allowance.serial) and serial.correlation > WANDERING:
+        return None
     errors = errors[fit.leverage < 1]
     skew, kurtosis = _moments(errors)
     n = len(errors)
@@ -33,9 +36,6 @@ def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | 
     if fit.df_residual < LEAST_DF or not (lopsided or heavy):
         return None
     ample = fit.df_residual >= AMPLE_DF
-    # A level that wanders leaves lopsided errors, and has been allowed for.
-    serial = evidence.allowance.serial
-    wanders = serial is not None and serial.correlation > WANDERING
     headline, misses = _lopsided(evidence, skew, whole) if lopsided else _heavy(evidence)
     logged = evidence.fit.logged_residuals
     log_helps = (
@@ -50,9 +50,7 @@ def check_shape(evidence: Evidence, errors: Floats, whole: Floats) -> Finding | 
     )
     return Finding(
         "non_normal",
-        "warning"
-        if lopsided and not wanders and (abs(skew) > STRONG_SKEW or not ample)
-        else "note",
+        "warning" if lopsided and (abs(skew) > STRONG_SKEW or not ample) else "note",
         headline,
         f"Prediction intervals are only rough: {misses}. {p_values}",
         ("Fit percentage changes with ", evidence.log_remedy, ".")

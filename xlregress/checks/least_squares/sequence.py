@@ -1,8 +1,8 @@
 """The order in which the checks of least squares run, and what each passes to the next."""
 
-from xlregress.checks.allowed import describe_allowance
 from xlregress.checks.degenerate import check_degenerate
 from xlregress.checks.evidence import Evidence, Outcomes
+from xlregress.checks.least_squares.allowed import describe_allowance
 from xlregress.checks.least_squares.collinearity import check_collinearity
 from xlregress.checks.least_squares.confounder import check_confounders
 from xlregress.checks.least_squares.curvature import check_curvature

@@ -1,9 +1,9 @@
 """What a report says of the last run."""
 
-from xlregress.changes import Changes
 from xlregress.formats import TEXT
 from xlregress.report.parts import Alert, Column, Part, Sentence, Table
 from xlregress.report.subject import FullSubject, Subject
+from xlregress.rerun.changes import Changes
 
 
 def news(subject: Subject) -> list[Sentence]:

@@ -8,7 +8,7 @@ from typing import Literal
 from xlregress.analysis import Analysis, Study
 from xlregress.formats import COUNT, Format, rounded, significant
 from xlregress.model.design import DesignColumn
-from xlregress.runs import baselines_then, run_of
+from xlregress.rerun.runs import baselines_then, run_of
 from xlregress.saved import Figures, Run
 from xlregress.terms import SEASONS, Term
 from xlregress.wording import counted, listed, quoted

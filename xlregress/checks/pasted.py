@@ -34,12 +34,15 @@ def check_pasted(evidence: Evidence) -> Finding | None:
     if not copies.size:
         return None
     rows = evidence.row_numbers(copies)
+    spans = [
+        f"{each[0]}:{each[-1]}" for each in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+    ]
     return Finding(
         "pasted_rows",
         "warning" if len(rows) >= WARNING_SHARE * fit.n else "note",
         "Some rows repeat earlier ones, in the same order.",
         f"There are {counted(len(rows), 'such row')}, from row {rows[0]} to row {rows[-1]}. A "
         "copy counts as new evidence, so the ranges are too narrow and the miss looks too small.",
-        ("If they were pasted twice, ", Remedy("fit without them", "exclude", list(rows)), "."),
+        ("If they were pasted twice, ", Remedy("fit without them", "exclude", spans), "."),
         rows,
     )

@@ -309,3 +309,78 @@ def test_months_among_full_dates_stay_months(load, places):
 def test_a_day_that_could_be_the_year_of_its_neighbours_is_asked_about(load):
     rows = with_some_as("%d-%b", every(7, date(2024, 3, 3), 9), {3})
     assert answers(load(rows, x="x")) == [("date_order", "md"), ("date_order", "my")]
+
+
+def formatted(cells):
+    """Each cell is a value and its number format."""
+    book = workbook(*column([value for value, _ in cells]))
+    for cell, (_, code) in zip(book["Data"]["A"][1:], cells, strict=True):
+        cell.number_format = code
+    return book
+
+
+@pytest.fixture(params=["file", "openpyxl"])
+def load_formatted(request, tmp_path):
+    def load(cells, **options):
+        book = formatted(cells)
+        return read(saved(book, tmp_path) if request.param == "file" else book, x="x", **options)
+
+    return load
+
+
+SHARES = [(share, "0%") for share in (0.21, 0.08, 0.35, 0.17)]
+
+
+def test_plain_numbers_among_formatted_percentages_are_left_out(load_formatted):
+    dataset = load_formatted([(20, "General"), (0.3, "General"), *SHARES, (12, "0")])
+    assert fitted(dataset, "x") == [0.3, 0.21, 0.08, 0.35, 0.17]
+    assert left_out(dataset) == {"A2": "another unit", "A8": "another unit"}
+    reason = 'Data!A2 holds "20", and "x" is a column of numbers in percent.'
+    assert dataset.ledger.excluded[0].reason == reason
+
+
+def test_a_formatted_percentage_among_plain_numbers_is_left_out(load_formatted):
+    dataset = load_formatted([(20, "General"), (0.21, "0%"), (35, "General"), (8, "General")])
+    assert (fitted(dataset, "x"), dataset.variables["x"].unit) == ([20, 35, 8], Unit())
+    assert 'A3 holds "21%"' in dataset.ledger.excluded[0].reason
+
+
+def test_a_plain_number_far_down_among_percentages_is_asked_about(tmp_path):
+    book = formatted([*SHARES * 700, (20, "General"), *SHARES])
+    with pytest.raises(AmbiguityError, match=r'A2802 holds "20", which among .* is 2,000%'):
+        xlregress.fit(saved(book, tmp_path), "bonus")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [*SHARES, (20, "0.0%"), *SHARES],
+        [(1.05, "0%"), (1.2, "General"), (0.9, "0%"), (1.4, "General")],
+        [(round(0.002 * 1.01 ** (at * 389 % 1000), 4), "0%") for at in range(2500)],
+        [(1, '0 "day"'), (3, '0 "days"'), (2, '0" Days"'), (5, "General")],
+        [(900, '0 "kg"'), (2500, '0.0,"t"'), (700, '0 "kg"')],
+        [(5, '0"A"'), (6, '0"B"'), (7, '0"F"'), (8, '0" est."'), (9, '0"*"')],
+        [(900, "$0"), (25e3, '$0,"K"'), (3e6, '$0.0,,"M"'), (7, '$0" each"')],
+    ],
+)
+def test_formats_that_differ_on_one_scale(load_formatted, cells):
+    dataset = load_formatted(cells)
+    assert (fitted(dataset, "x"), dataset.doubts) == ([value for value, _ in cells], ())
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "shown", "unit"),
+    [
+        ('0 "kg"', '0.0 "t"', "6.3 t", "kg"),
+        ('General" boxes"', "0.0\\ \\k\\g", "6.3 kg", "boxes"),
+        ('"$"0"k"', '"$"0.0"m"', "$6.3 m", "$ k"),
+    ],
+)
+@pytest.mark.parametrize("above", [3, 2500])
+def test_a_second_unit_by_number_format_is_left_out(
+    load_formatted, usual, other, shown, unit, above
+):
+    dataset = load_formatted([*((800 + at, usual) for at in range(above)), (6.3, other)])
+    (entry,) = dataset.ledger.excluded
+    assert entry.cause == "another unit"
+    assert entry.reason.endswith(f'holds "{shown}", and "x" is a column of numbers in {unit}.')

@@ -2,7 +2,7 @@
 
 import re
 
-from xlregress.sources.number_formats import currency_in
+from xlregress.sources.number_formats import affixes, money_in
 from xlregress.variables import Unit
 
 _KNOWN = re.compile(
@@ -44,7 +44,7 @@ def unit_name(unit: Unit) -> str:
 def multiplier_of(unit: Unit) -> float | None:
     """1,000 for the unit of 5K, $5k or 5 thousand €."""
     word, _, rest = unit.suffix.strip().partition(" ")
-    known = _MULTIPLIERS_OF_MONEY if currency_in(unit.prefix + rest) else _MULTIPLIERS
+    known = _MULTIPLIERS_OF_MONEY if money_in(unit.prefix + rest) else _MULTIPLIERS
     return known.get(word.lower().rstrip("."))
 
 
@@ -69,21 +69,9 @@ def unit_in_row(text: str) -> Unit:
 
 
 def unit_in_format(code: str) -> Unit:
-    code = re.sub(r"\[\$([^-\]]*)[^\]]*\]", r'"\1"', code).split(";")[0]
-    pieces = re.findall(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(.)', code)
-    bare = "".join(piece[2] for piece in pieces)
-    if "%" in bare:
+    if (shown := affixes(code)) is None:
         return Unit(percent=True)
-    digits = [at for at, piece in enumerate(pieces) if piece[2] and piece[2] in "0#?"]
-    if not digits:
-        return Unit()
-    before, after = (
-        "".join(map("".join, side)).strip("()-+., \xa0")
-        for side in (pieces[: digits[0]], pieces[digits[-1] + 1 :])
-    )
-    # A comma after the digits shows thousands, and the word after it is not the stored unit.
-    if re.search(r"[0#],+(?![0#,])", bare) or len(after) > _LONGEST_UNIT:
-        after = ""
+    before, after = shown
     is_currency = _SIGN.search(before) or re.fullmatch("[A-Z]{3}", before)
     suffix = after if after in ("", "%") else f" {after}"
     return Unit(spaced(before) if is_currency and len(before) <= 4 else "", suffix)

@@ -14,7 +14,7 @@ from xlregress.remedy import Remedy
 from xlregress.variables import Floats, Indexes, Mask, Unit
 
 # Why a number or a date has no place among the others of its column.
-OTHER_CURRENCY, NO_YEAR = "another currency", "date with no year"
+OTHER_CURRENCY, OTHER_UNIT, NO_YEAR = "another currency", "another unit", "date with no year"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Hints:
     unit: Unit
     date_order: str | None
     missing: Sequence[str | float]  # the values that stand for a missing one here
-    currencies: Mapping[str, Indexes]  # the cells that a number format gives each currency
+    currencies: Mapping[str, Indexes]  # the cells that a number format gives each currency or unit
     groups: Callable[[], Floats | None]  # of each row, where each group is fitted on its own
     held_elsewhere: Callable[[float], bool]  # whether another column holds this number
     filled: Mapping[str, Mask]  # empty cells that took the one above, by the reason

@@ -21,18 +21,19 @@ from xlregress.data.cells.readings import (
 )
 from xlregress.data.cells.units import code_width, unit_in_format, unit_name
 from xlregress.data.columns.ambiguity import reads_second
-from xlregress.data.columns.currencies import keep_one_currency
 from xlregress.data.columns.digit_dates import read_digit_dates
 from xlregress.data.columns.draft import Draft, Hints
+from xlregress.data.columns.formatted_units import keep_one_unit
 from xlregress.data.columns.levels import Levels, levels_of
 from xlregress.data.columns.missing import doubtful_codes, mark_missing
 from xlregress.data.columns.multipliers import read_multipliers
+from xlregress.data.columns.percentages import OTHER_SCALE, keep_one_scale
 from xlregress.data.columns.short_dates import read_short_dates
 from xlregress.data.columns.thousands import read_thousands
 from xlregress.data.columns.times import read_times
 from xlregress.data.dataset import Convention
 from xlregress.data.doubt import Doubt
-from xlregress.sources.number_formats import currency_in
+from xlregress.sources.number_formats import money_in
 from xlregress.variables import Floats, Mask, Unit, Variable
 
 Detected = Literal["number", "date", "text", "code", "mixed", "empty"]
@@ -57,7 +58,7 @@ class TypedColumn:
             read_digit_dates(draft, is_formatted=_shows_amounts(hints.number_format))
             read_thousands(draft, hints.habits)
             read_multipliers(draft)
-        self._currency = keep_one_currency(draft, hints)
+        self._kept_unit = keep_one_unit(draft, hints) or keep_one_scale(draft, hints)
         self.misfits = draft.misfits
         self.readings = readings = draft.readings
         self.sorts = np.where(in_use, readings.sorts, np.int8(EMPTY))
@@ -71,8 +72,8 @@ class TypedColumn:
     def unit(self) -> Unit:
         if self.value_sort == DATE:
             return Unit()
-        if self._currency is not None:
-            return self._currency
+        if self._kept_unit is not None:
+            return self._kept_unit
         units = (self._written, unit_in_format(self._hints.number_format), self._hints.unit)
         return next((unit for unit in units if unit != Unit()), Unit())
 
@@ -204,7 +205,7 @@ class TypedColumn:
         if not sign.percent and sign.suffix not in _SCALED:
             return False
         sizes = np.abs(self.readings.likeliest())
-        return bool(np.median(sizes[is_bare]) > 10 * np.median(sizes[carries]))
+        return bool(np.median(sizes[is_bare]) > OTHER_SCALE * np.median(sizes[carries]))
 
     def _detect(self) -> Detected:
         values = self.counts[self.value_sort]
@@ -243,5 +244,5 @@ def _shows_amounts(number_format: str) -> bool:
 def _sign(unit: Unit) -> Unit:
     """The same for €5 and 5 €, for kg and KG, and for year and years."""
     name = unit_name(unit)
-    name = (name if unit.prefix and unit.suffix else currency_in(name) or name).casefold()
+    name = (name if unit.prefix and unit.suffix else money_in(name) or name).casefold()
     return Unit("", name.removesuffix("s") if len(name) > 2 else name, unit.percent)

@@ -21,7 +21,7 @@ from xlregress.data.dataset import Cases, Convention, Dataset
 from xlregress.errors import DataError, UsageError, suggestion
 from xlregress.remedy import Remedy
 from xlregress.sources.memory import as_cell, columns_in, holds_columns, is_column
-from xlregress.sources.number_formats import currency_in
+from xlregress.sources.number_formats import money_in
 from xlregress.sources.source import Cell
 from xlregress.terms import Headers
 from xlregress.variables import Floats, Unit, Variable
@@ -159,7 +159,7 @@ def _as_numbers(draft: Draft, like: Variable, convention: Convention) -> None:
     if convention.in_minutes:
         read_as_minutes(draft, draft.styled(lambda style: style.may_be_minutes))
     if draft.has_style(lambda style: multiplier_of(style.unit)) and not multiplier_of(like.unit):
-        may_be_metres = not (convention.has_multipliers or currency_in(unit_name(like.unit)))
+        may_be_metres = not (convention.has_multipliers or money_in(unit_name(like.unit)))
         metres = draft.styled(lambda style: may_be_metres and style.unit == Unit(suffix=" m"))
         multiply(draft, ~metres)
 

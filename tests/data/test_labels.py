@@ -111,3 +111,31 @@ def test_a_hidden_column_is_a_predictor_only_when_named(tmp_path):
         (skipped,) = read(data).ledger.skipped
         assert (skipped.column, skipped.reason) == ("helper", "it is hidden")
         assert read(data, x="helper").formula.predictors == ("helper",)
+
+
+@pytest.mark.parametrize("mark", ['"', "”", "″", "〃", " ditto", "Ditto", "do.", "-do-", ",,"])
+def test_a_ditto_mark_is_the_label_above(load, mark):
+    dataset = load(table(x=["E", mark, mark, "W", "N", mark, "E", mark]), x="x")
+    assert fitted(dataset, "x") == list("EEEWNNEE")
+    (conversion,) = (each for each in dataset.ledger.conversions if each.column == "x")
+    assert (conversion.what, conversion.count) == ("ditto marks, read as the cell above them", 4)
+    assert conversion.example.endswith(f'{mark.strip()}" was read as "E"')
+
+
+def test_a_ditto_mark_under_a_number_or_a_row_that_is_left_out(load):
+    rows = table(land=["UK", '"', "US", '"', '"'], x=[5, '"', 7, '"', 2])
+    dataset = load(rows, x=["land", "x"], exclude=(4,))
+    assert fitted(dataset, "land") == ["UK", "UK", "US", "US"]
+    assert fitted(dataset, "x") == [5, 5, 7, 2]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Mi.", "Do.", "Fr.", "Mi.", "Do."],
+        ["DE", "DO", "DE", "DO", "US"],
+        ["Lapras", "Ditto", "Eevee", "Mew", "Onix"],
+    ],
+)
+def test_words_that_only_look_like_ditto_marks(load, cells):
+    assert fitted(load(table(x=cells), x="x"), "x") == cells

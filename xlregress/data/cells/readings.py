@@ -31,6 +31,7 @@ _MARK = re.compile(
 )
 # Excel's Accounting format shows 0 as a dash beside the currency sign, and saves that in a CSV.
 _ACCOUNTING_ZERO = re.compile(r"[$€£¥₹] ?-|- ?€")
+_DITTOS = frozenset(('"', '-"-', "〃", "„", "′′", ",,", "ditto", "ditto.", "dito", "do.", "-do-"))
 _ERROR = re.compile(r"#(N/A|NV|[A-Z][A-Z/9_]+[!?]|#{2,})|Err:999")
 _MOST_EXACT_DIGITS = 17
 
@@ -43,6 +44,7 @@ class Notation:
     is_text: bool = False
     plain: bool = True
     code: bool = False  # digits that a number would not keep, such as 02131
+    is_ditto: bool = False
     is_time: bool = False
     may_be_minutes: bool = False  # a time with one colon
     short_year: bool = False  # a date with two digits for its year
@@ -199,6 +201,8 @@ class _Distinct:
                 self.sorts[texts[alike.positions]] = MARK if alike.shape else EMPTY
             elif _ERROR.fullmatch(alike.shape):
                 self.sorts[texts[alike.positions]] = FAULT
+            elif alike.shape.lower() in _DITTOS:
+                self.style_codes[texts[alike.positions]] = self._style(Notation(is_ditto=True))
             elif "9" in alike.shape:
                 self._read_values(alike, texts)
         codes = np.append(np.arange(len(cells)), -1).astype(np.int32)

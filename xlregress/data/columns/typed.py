@@ -22,6 +22,7 @@ from xlregress.data.cells.readings import (
 from xlregress.data.cells.units import code_width, unit_in_format, unit_name
 from xlregress.data.columns.ambiguity import reads_second
 from xlregress.data.columns.digit_dates import read_digit_dates
+from xlregress.data.columns.dittos import fill_dittos
 from xlregress.data.columns.draft import Draft, Hints
 from xlregress.data.columns.formatted_units import keep_one_unit
 from xlregress.data.columns.levels import Levels, levels_of
@@ -34,6 +35,7 @@ from xlregress.data.columns.times import read_times
 from xlregress.data.dataset import Convention
 from xlregress.data.doubt import Doubt
 from xlregress.sources.number_formats import money_in
+from xlregress.sources.source import Cell
 from xlregress.variables import Floats, Mask, Unit, Variable
 
 Detected = Literal["number", "date", "text", "code", "mixed", "empty"]
@@ -51,6 +53,7 @@ class TypedColumn:
         self.is_hidden = hints.is_hidden
         self._hints = hints
         self._draft = draft = Draft(name, readings, in_use)
+        self._as_stored, self._dittos = readings, fill_dittos(draft)
         self._declared_missing = mark_missing(draft, hints.missing)
         with np.errstate(all="ignore"):  # from cells that are no values
             read_times(draft)
@@ -102,9 +105,11 @@ class TypedColumn:
         is_date, elsewhere = self.value_sort == DATE, self._hints.held_elsewhere
         return [*self._draft.doubts, *doubtful_codes(self.name, self.numbers, is_date, elsewhere)]
 
-    def is_filled(self, position: int) -> bool:
-        """Whether the cell is empty on the sheet, and took the value above it."""
-        return any(cells[position] for cells in self._hints.filled.values())
+    def stored(self, position: int) -> Cell:
+        """What the sheet holds, even where the cell took the value above it."""
+        if any(cells[position] for cells in self._hints.filled.values()):
+            return None
+        return self._as_stored.cell(position)
 
     @property
     def is_ambiguous(self) -> bool:
@@ -145,6 +150,11 @@ class TypedColumn:
     def conversions(self, as_category: bool, from_text_file: bool) -> Iterator[tuple[str, Mask]]:
         """Each way in which cells were read as other than what is stored, and those cells."""
         yield from self._hints.filled.items()
+        yield "ditto marks, read as the cell above them", self._dittos
+        for what, cells in self._rereadings(as_category, from_text_file):
+            yield what, cells & ~self._dittos
+
+    def _rereadings(self, as_category: bool, from_text_file: bool) -> Iterator[tuple[str, Mask]]:
         if as_category:
             yield "other spellings of a category", self.levels.respelled
             return

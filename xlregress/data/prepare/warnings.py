@@ -35,11 +35,11 @@ def conversions(
         positions = np.flatnonzero(cells & used)
         if positions.size:
             first = int(positions[0])
-            cell = column.readings.cell(first)
+            cell = column.stored(first)
             # The spaces may be the whole difference, and quote() would tidy them away.
             padded = isinstance(cell, str) and cell.isprintable() and len(cell) < 60
             stored = f'"{cell}"' if padded else quote(cell)
-            if column.is_filled(first):
+            if cell is None:
                 stored = "A blank"
             shown = tuple(table.cell(at, column.name) for at in positions[:_CELLS_LISTED].tolist())
             example = f"{stored} was read as {_as_read(column, as_category, first)}"

@@ -222,6 +222,38 @@ def test_groups_that_differ_only_in_spacing_have_their_own_owners(tmp_path, inbo
     assert (got, recipients(inbox)) == (["Jo Ann", "Joann"], [[A], [B]])
 
 
+def by_case(folder, names, groups):
+    lines = [[*line[:2], names[at % len(names)]] for at, line in enumerate(rows(40))]
+    workbook(folder / "sales.xlsx", lines)
+    return invoke("run", job(folder, f"[mail.groups]\n{groups}", 'by = "region"'), "--send")
+
+
+@pytest.mark.parametrize(
+    ("names", "groups", "sent", "status"),
+    [
+        (["A", "a"], f'A = "{A}"\na = "{B}"', {"A": [A], "a": [B]}, 0),
+        (["A", "a"], f'a = "{B}"', {"a": [B]}, 0),
+        (["A", "B"], f'a = "{B}"', {}, 1),
+        (["mW", "MW"], f'mw = "{A}"', {}, 1),
+        (["MW", "kW"], f'MW = "{A}"\nmW = "{B}"', {"MW": [A]}, 1),
+        (["East", "EAST", "West"], f'east = "{A}"', {"East": [A]}, 0),
+    ],
+)
+def test_case_is_ignored_only_where_it_tells_no_groups_apart(
+    tmp_path, inbox, names, groups, sent, status
+):
+    assert by_case(tmp_path, names, groups).exit_code == status
+    subjects = [message_from_bytes(each.content)["Subject"] for each in inbox.messages]
+    got = [subject.split(": ")[1] for subject in subjects]
+    assert sorted(zip(got, recipients(inbox), strict=True)) == sorted(sent.items())
+
+
+def test_two_owners_groups_that_are_read_as_one_go_to_neither(tmp_path, inbox):
+    outcome = by_case(tmp_path, [*"AAAAaBBB"], f'A = "{A}"\na = "{B}"')
+    assert (outcome.exit_code, inbox.messages) == (1, [])
+    assert '"A" and "a" have different owners' in outcome.stderr
+
+
 def test_a_new_reading_on_the_same_curve_is_new_figures(book, inbox):
     for reading in (200, 210):
         assert send(job(book.parent, f'to = ["{A}"]', f"inverse = {reading}")) == [("sent", A)]

@@ -10,12 +10,12 @@ from pathlib import Path
 from xlregress.batch.index import write_index
 from xlregress.batch.job import Job
 from xlregress.batch.outcome import BatchResult, Entry, Outcome, Task
+from xlregress.batch.owners import groups_named
 from xlregress.batch.pool import run_on_executor, run_on_processes, usable_cores
 from xlregress.batch.post import Post
 from xlregress.batch.state import STATE_FILE, State, open_state
 from xlregress.batch.tasks import Plan, content_digest, look_digest, plan_job, task_digest
 from xlregress.batch.work import process
-from xlregress.data.cells.text import level_key
 from xlregress.deliver.mail import check_settings
 from xlregress.deliver.staging import Access, clear_abandoned
 from xlregress.errors import UsageError
@@ -128,10 +128,13 @@ def _outcomes(
 
 
 def _groups_not_found(job: Job, entries: list[Entry]) -> dict[str, str]:
-    letters = (letter for entry in entries for letter in entry.outcome.letters)
-    found = {level_key(letter.group) for letter in letters if letter.group is not None}
+    found: dict[str, str] = {}
+    for entry in entries:
+        mailed = (letter.group for letter in entry.outcome.letters if letter.group is not None)
+        found |= groups_named(job.mail.groups, mailed)
     return {
-        f'Group "{group}"': "[mail.groups] names an owner for it, but no such group was fitted."
+        f'Group "{group}"': "[mail.groups] names an owner for it, but no such group was fitted. "
+        "Check its spelling and its capitals."
         for group, owners in job.mail.groups.items()
-        if owners and level_key(group) not in found
+        if owners and group not in found
     }

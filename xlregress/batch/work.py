@@ -12,6 +12,7 @@ from xlregress.batch.digests import message_keys
 from xlregress.batch.format_1 import FirstRelease, first_release
 from xlregress.batch.history import Compared, compared
 from xlregress.batch.outcome import Estimate, Fitted, Letter, Outcome, Task
+from xlregress.batch.owners import owners_of
 from xlregress.data.cells.text import level_key
 from xlregress.deliver.outputs import FileSet, output_stem
 from xlregress.errors import DataError, XlregressError
@@ -78,9 +79,6 @@ def _notes(models: Sequence[Compared]) -> Iterator[str]:
 
 def _reports(task: Task, models: Sequence[Compared]) -> Iterator[_Report]:
     stale = [name for model in models for name in model.result.replaced_sheets]
-    owners: dict[str, tuple[str, ...]] = {}
-    for group, addresses in task.groups.items():
-        owners[level_key(group)] = owners.get(level_key(group), ()) + addresses
     column_of: dict[str, str | None] = {}
 
     def report(number: int, model: Compared, group: str | None, to: tuple[str, ...]) -> _Report:
@@ -95,8 +93,9 @@ def _reports(task: Task, models: Sequence[Compared]) -> Iterator[_Report]:
 
     for number, model in enumerate(models, 1):
         yield report(number, model, None, task.to)
+        owners = owners_of(task.groups, model.result)
         for level in (analysis.group for analysis in model.result.analyses):
-            if level is not None and (to := owners.get(level_key(level))):
+            if level is not None and (to := owners.get(level)):
                 by = model.result.dataset.formula.by
                 if (other := column_of.setdefault(level_key(level), by)) != by:
                     raise DataError(

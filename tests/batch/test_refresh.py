@@ -21,6 +21,9 @@ from tests.batch.support import (
 from tests.support.command import fit_json, invoke
 from tests.support.libreoffice import convert
 from tests.support.needs import needs_libreoffice
+from xlregress import AmbiguityError, Branding
+from xlregress.refresh.plan import refresh_file
+from xlregress.sources.opening import open_file
 
 
 def refresh(path):
@@ -281,3 +284,16 @@ def test_a_february_row_before_data_from_march_leaves_the_coefficients_comparabl
     book = fitted(source, "--x", "day")
     retype(book, [["day", "sales"], ["2026-02-27", 200], *lines])
     assert "No coefficient moved by more than one standard error." in refresh(book)[1]["sentences"]
+
+
+def test_a_question_says_where_it_can_be_answered(source):
+    book = fitted(source)
+    retype(book, [HEADER, *rows(), [5000, 900, "Total"]])
+    outcome = invoke("refresh", book)
+    said = " ".join(outcome.stderr.split())
+    assert outcome.exit_code == 1
+    assert "row 32 may sum up other rows" in said
+    assert "fit the model again with that choice, in the panel or with xlregress fit" in said
+    assert "--" not in said
+    with pytest.raises(AmbiguityError):
+        refresh_file(open_file(book), Branding())

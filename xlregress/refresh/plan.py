@@ -6,9 +6,10 @@ from typing import Protocol
 
 from xlregress.api import Result, run_on
 from xlregress.deliver.workbook import FileSheets
-from xlregress.errors import DataError, UsageError
+from xlregress.errors import AmbiguityError, DataError, UsageError
 from xlregress.refresh.locate import Located, locate
 from xlregress.refresh.stored import StoredModel, headings_on, is_unedited, stored_models
+from xlregress.remedy import worded
 from xlregress.render.excel.appearance import Formats, OldSheet, Setup, is_reformatted
 from xlregress.saved import SavedModel
 from xlregress.sources.opening import Copyable
@@ -81,14 +82,18 @@ def refit(source: Source, stored: StoredModel, branding: Branding) -> tuple[Resu
         return run_on(found.table, found.spec, branding), found
     except (DataError, UsageError) as error:
         advice = " To drop the model, delete that sheet."
+        if error.remedies:
+            advice = (
+                " A refresh cannot change a model: correct the cells, or fit the model again with"
+                " that choice, in the panel or with xlregress fit, and delete that sheet."
+            )
         # A term, or a way of writing a value, is checked only when it is used.
         if stored.model.is_from_newer_release:
             advice = " A newer xlregress made it, and may be needed to run it. Upgrade xlregress."
-        raise DataError(
-            f'The model saved on the sheet "{stored.summary}" cannot be run. ',
-            *error.message,
-            advice,
-        ) from None
+        kind = AmbiguityError if isinstance(error, AmbiguityError) else DataError
+        opening = f'The model saved on the sheet "{stored.summary}" cannot be run. '
+        # A refresh has none of the options, so the remedies are given as plain words.
+        raise kind(opening, worded(error.message), advice) from None
 
 
 def with_last_change(result: Result, model: SavedModel) -> Result:

@@ -4,8 +4,10 @@ import html
 import re
 
 import msgspec
+import numpy as np
 import pytest
 
+from tests.batch.support import as_json
 from tests.panel.driver import save_rows
 from tests.support.command import invoke
 from tests.support.needs import ROOT
@@ -212,3 +214,16 @@ def test_every_value_of_an_option_can_be_chosen():
     ]
     assert "comma" in values
     assert [value for value in values if f'<option value="{value}">' not in page] == []
+
+
+@pytest.mark.parametrize("cells", [None, "C2", "A1:I2"])
+def test_series_along_rows_are_turned(tmp_path, cells):
+    years, sales = range(2016, 2024), [2.1, 3.9, 6.2, 7.8, 10.3, 11.9, 14.2, 15.8]
+    save_rows(tmp_path / "wide.xlsx", [["Year", *years], ["Sales", *sales]])
+    first, ask = opened(FileHost(tmp_path / "wide.xlsx"), range=cells)
+    assert (first.choices.target, list(first.choices.predictors)) == ("Sales", ["Year"])
+    assert f"{np.polyfit(years, sales, 1)[0]:.3g}" in words(first)
+    assert words(ask("read")) == words(first)
+    assert ask("write").done
+    (model,) = as_json("refresh", tmp_path / "wide.regression.xlsx")["models"]
+    assert model["n"] == 8

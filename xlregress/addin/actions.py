@@ -75,7 +75,7 @@ def _quick_fit(host: LiveHost) -> str | None:
 
 
 def _clicked_column(table: DataTable, cell: Area) -> str:
-    name = table.name_at(cell.left)
+    name = table.name_at(cell.top if table.across else cell.left)
     if name is None:
         raise DataError(
             f"{cell} is beside the table {table.headers.where}, not in it. "

@@ -33,6 +33,7 @@ from xlregress.variables import Indexes
 from xlregress.wording import listed
 
 _LETTERS = 26
+_MOST_SERIES_UNASKED = 4
 _MOST_HEADER_GUESSES = 20
 _ROWS_WITH_NUMERIC_HEADERS = 30
 
@@ -99,6 +100,16 @@ class Candidate:
                 found = Candidate(self.file, sheet, each, self.name, by_alias=True)
                 if found.fits(spec) and found.has_data_for(spec):
                     yield found
+
+    def as_series(self) -> "Candidate | None":
+        """Turned, if it has too few rows to fit, and each is a name and a longer run of values."""
+        body, columns = self.block.body, self.block.columns
+        if not 0 < len(body) <= min(_MOST_SERIES_UNASKED, len(columns) - 3):
+            return None
+        sorts = self.sheet.matrix(Region(body, columns))
+        if (sorts[:, 0] != WORD).any() or (sorts[:, 1:] == WORD).any():
+            return None
+        return next(self.turned(Spec(y=self.sheet.text(body[-1], columns[0]))), None)
 
     def table(self, source: Source, spec: Spec) -> DataTable:
         return DataTable(

@@ -174,7 +174,8 @@ def _around(candidates: list[Candidate], selection: Scope) -> list[Candidate]:
 
 def _the_one(fitting: list[Candidate], spec: Spec) -> Candidate:
     if not spec.y:
-        return max(fitting, key=lambda candidate: candidate.size)
+        largest = max(fitting, key=lambda candidate: candidate.size)
+        return largest if spec.header is False else largest.as_series() or largest
     if len(fitting) > 1:
         fitting = [each for each in fitting if each.has_data_for(spec)] or fitting[:1]
     if len(fitting) == 1:

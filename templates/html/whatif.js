@@ -66,7 +66,8 @@ if (document.getElementById("what-if")) {
     const numbers = (model.multiplier !== null && driver > 0 ? [fit, fit - margin, fit + margin] : [fit])
       .map(inverseLink);
     if (!Number.isFinite(numbers[0])) return { numbers: [], caveat: "These values are too far from the data." };
-    const average = model.smearing && driver > 0 ? inverseLink(fit + model.smearing * noise) : null;
+    const rate = model.smearing * (model.smearingScales ? dot(x, model.smearingScales) : 1);
+    const average = rate && driver > 0 ? inverseLink(fit + rate * noise) : null;
     // JSON has null for a bound that is infinite.
     const isImpossible = numbers[0] < (model.bounds[0] ?? -Infinity) || numbers[0] > (model.bounds[1] ?? Infinity);
     return { numbers, average, caveat: [isImpossible && model.impossible, extrapolation(values)].filter(Boolean).join(" ") };

@@ -12,6 +12,7 @@ class Smearing(NamedTuple):
 
     rate: float = 0.0
     variance: float = 0.0  # of that addition
+    scales: Floats | None = None  # where groups have their own rates, `x @ scales` multiplies it
 
 
 class Link:

@@ -99,13 +99,20 @@ class Predictor:
             x[list(reasons)] = np.nan
             noise = self.noise.of(x, cases, np.full(size, np.nan) if weights is None else weights)
             variance = row_squares(x @ self.root)
-            return self.with_intervals(x @ self.coefficients, variance, noise, reasons)
+            scale = 1.0 if self.smearing.scales is None else x @ self.smearing.scales
+            return self.with_intervals(x @ self.coefficients, variance, noise, reasons, scale)
 
     def with_intervals(
-        self, fitted: Floats, variance: Floats, noise: Floats, reasons: dict[int, str]
+        self,
+        fitted: Floats,
+        variance: Floats,
+        noise: Floats,
+        reasons: dict[int, str],
+        smearing_scale: Floats | float = 1.0,
     ) -> Predictions:
         """`variance` is that of `fitted`; both are on the model's scale."""
-        average = fitted + self.smearing.rate * noise if self.smearing.rate else fitted
+        rate = self.smearing.rate
+        average = fitted + rate * smearing_scale * noise if rate else fitted
         margin = self.multiplier * np.sqrt(variance + self.smearing.variance)
         single = self.multiplier * np.sqrt(variance + noise)
         predicted, lower, upper, mean, mean_lower, mean_upper = map(

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from xlregress.model.design import Design, DesignColumn
+from xlregress.model.link import Smearing
 from xlregress.model.pieces import Piece
 from xlregress.model.predictor import Noise, Predictor
 from xlregress.terms import Factor
 
 
 def side_by_side(by: str, groups: Mapping[str, Predictor]) -> Predictor:
-    """It gives each group's own predictions and prediction intervals, and nothing else."""
+    """It gives each group's own predictions, their intervals and averages, and nothing else."""
     levels: dict[Factor, dict[Piece, None]] = {}
     for each in groups.values():
         for factor, pieces in each.design.levels.items():
@@ -21,14 +22,14 @@ def side_by_side(by: str, groups: Mapping[str, Predictor]) -> Predictor:
     first = next(iter(groups.values()))
     multiplier = max(each.multiplier for each in groups.values())
     width = sum(map(len, blocks))
-    coefficients, lines = np.zeros(width), np.zeros((2, width + 1))
+    coefficients, rates, lines = np.zeros(width), np.zeros(width), np.zeros((2, width + 1))
     roots, relations, start = [], [], 0
     for block, each in zip(blocks, groups.values(), strict=True):
         # After the group's own columns come its indicator, and then the levels that it lacks.
         own, member = slice(start, start + len(each.coefficients)), start + len(each.coefficients)
         noise, ratio = each.noise, each.multiplier / multiplier
         size = ratio * np.sqrt(noise.variance / (1 if noise.weighting else noise.typical_weight))
-        coefficients[own] = each.coefficients
+        coefficients[own], rates[member] = each.coefficients, each.smearing.rate / ratio**2
         if noise.lines is None:
             lines[:, member] = size
         else:
@@ -38,16 +39,18 @@ def side_by_side(by: str, groups: Mapping[str, Predictor]) -> Predictor:
         relations.append(np.eye(len(block) - len(each.coefficients) - 1, width, member + 1))
         start += len(block)
     every_level = {Factor(by): tuple(members.values())} | {f: tuple(p) for f, p in levels.items()}
+    has_intervals = all(each.has_intervals for each in groups.values())
     return Predictor(
         design=Design(tuple(column for block in blocks for column in block), every_level),
         link=first.link,
         coefficients=coefficients,
         root=np.hstack(roots),
         df=min(each.df for each in groups.values()),
-        multiplier=multiplier if all(each.has_intervals for each in groups.values()) else np.nan,
+        multiplier=multiplier if has_intervals else np.nan,
         noise=Noise(1.0, 1.0, first.noise.weighting, lines),
         aliased=(),
         null_space=np.vstack(relations),
+        smearing=Smearing(1.0, scales=rates) if has_intervals and rates.any() else Smearing(),
     )
 
 

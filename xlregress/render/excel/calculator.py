@@ -143,8 +143,8 @@ def _results(workings: Workings, model: Calculator) -> list[CellFormula]:
     sums = {fit: opening.predicted}
     if margin:
         sums |= {f"{fit}-{margin.address}": opening.lower, f"{fit}+{margin.address}": opening.upper}
-    if rate := model.predictor.smearing.rate:
-        sums[f"{fit}+{rate:.17G}*{workings.noise.address}"] = opening.mean
+    if workings.smearing:
+        sums[f"{fit}+{workings.smearing}"] = opening.mean
     refused = f"OR({workings.worst.address}>={UNSEEN},{workings.not_estimable.address}>0)"
     formulas = []
     for text, number in sums.items():

@@ -60,6 +60,7 @@ class Workings:
         self.not_estimable = self._single("Relations broken", self._departures())
         self.noise = self._noise()
         self.margin = self._margin()
+        self.smearing = self._smearing()
 
     def _read_inputs(self, entries: Sequence[InputCells]) -> None:
         inputs, typed = self._model.inputs, [entry.typed for entry in entries]
@@ -186,6 +187,14 @@ class Workings:
         value = np.nan_to_num(noise.of(self._x[None], self._case, np.full(1, np.nan))).item()
         scaled = CellFormula("*".join([variance.address, *factors]), value)
         return self._single("Noise at these inputs", scaled)
+
+    def _smearing(self) -> str:
+        """What the fit lacks of the average, as a formula; empty where they are the same."""
+        rate, _, scales = self._model.predictor.smearing
+        factors = [_literal(rate), self.noise.address]
+        if scales is not None:
+            factors.append(self._dot(self._sparse("Smearing", scales), scales).text)
+        return "*".join(factors) if rate else ""
 
     def _column(self, heading: str, values: Floats | Sequence[Content]) -> Area:
         self._sheet.widen(self._place, 18)

@@ -35,6 +35,7 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
     predictor, factor = calculator.predictor, calculator.noise_factor
     too_large = predictor.has_intervals and predictor.root.size > _MOST_ROOT_CELLS
     has_intervals = predictor.has_intervals and not too_large
+    scales = predictor.smearing.scales
     model = {
         "inputs": calculator.inputs,
         "products": calculator.products,
@@ -44,6 +45,7 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
         "noiseFactor": factor,
         "noiseLines": [] if predictor.noise.lines is None else predictor.noise.lines.tolist(),
         "smearing": predictor.smearing.rate,
+        "smearingScales": None if scales is None else scales.tolist(),
         "bounds": calculator.bounds,
         "impossible": calculator.impossible,
         "multiplier": predictor.multiplier if has_intervals else None,

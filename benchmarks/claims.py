@@ -5,10 +5,9 @@ Run from the project's root: uv run python -m benchmarks.claims [RUNS]
 
 import sys
 
-from tests.claims.measuring import rates
+from tests.claims.measuring import SIZES, rates
 from tests.claims.simulation import SITUATIONS
 
-SIZES = (30, 100, 300)
 MEASURES = (
     "covers",
     "noisiest fifth",

@@ -6,6 +6,8 @@ from scipy.stats import norm
 import xlregress
 from tests.claims.simulation import SITUATIONS
 
+SIZES = (30, 100, 300)
+
 
 def rates(situation, rows, runs):
     """Each measure's mean over the runs in which it applies."""

@@ -7,9 +7,11 @@ import pytest
 
 from tests.panel.driver import save_rows
 from tests.panel.support import assert_sheets_match, exported, exported_model, results_of, sales
+from tests.support import direction
 from tests.support.command import invoke
 from tests.support.needs import EXAMPLES
 from xlregress.addin.host import FileHost, LiveHost
+from xlregress.render.direction import in_order
 from xlregress.sources.live.book import LiveBook
 
 
@@ -256,3 +258,14 @@ def test_two_hundred_columns_can_be_searched(visit, tmp_path):
     panel.click("Tick all")
     assert panel.ticked() == ["Sensor 15", *headers[150:160]]
     assert "30 rows" in panel.text("#summary")
+
+
+def test_right_to_left_names_keep_their_place_and_can_be_chosen(visit, tmp_path):
+    table = direction.columns()
+    path = tmp_path / "מכירות.xlsx"
+    save_rows(path, [list(table), *zip(*table.values(), strict=True)])
+    panel = visit(FileHost(path))
+    panel.choose(f"Compared with, for {direction.REGION}", in_order(direction.LEVELS[2]))
+    assert direction.LEVELS[2] not in panel.text(".equation")
+    assert direction.LEVELS[0] in panel.text(".equation")
+    assert direction.out_of_order(panel.page) == []

@@ -12,6 +12,7 @@ from xlregress.deliver import folders
 from xlregress.errors import DeliveryError, XlregressError
 from xlregress.options import control
 from xlregress.remedy import worded
+from xlregress.render.direction import in_order
 
 _WARNING_ICON, _INFORMATION_ICON, _IN_FRONT = 0x30, 0x40, 0x50000
 # The text arrives as an argument, so nothing in it is ever read as AppleScript.
@@ -26,6 +27,7 @@ _LONGEST_MESSAGE = 1_800
 def tell(message: str, failed: bool = False) -> None:
     if len(message) > _LONGEST_MESSAGE:
         message = message[:_LONGEST_MESSAGE] + "…"
+    message = in_order(message)
     if sys.platform == "win32":
         icon = _WARNING_ICON if failed else _INFORMATION_ICON
         ctypes.windll.user32.MessageBoxW(None, message, "xlregress", icon | _IN_FRONT)

@@ -17,6 +17,7 @@ from xlregress.deliver.outputs import fate_of_earlier
 from xlregress.formats import MINUS
 from xlregress.options import flag
 from xlregress.remedy import worded
+from xlregress.render.direction import in_order
 from xlregress.wording import counted, one_line
 
 _MAIL_LINES = {
@@ -75,7 +76,7 @@ def _progress() -> Iterator[Watcher]:
     def watch(entry: Entry, total: int) -> None:
         nonlocal done
         done += 1
-        for line in map(one_line, _alarms(entry)):
+        for line in map(in_order, map(one_line, _alarms(entry))):
             if bar:
                 bar.console.print(line, soft_wrap=True)
             else:
@@ -117,7 +118,7 @@ def _closing(result: BatchResult) -> Iterator[str]:
     changed = [entry for entry in result.entries if entry.outcome.changed]
     for entry in changed[:_LOG_LINES]:
         how = " ".join(entry.outcome.changes[:_SENTENCES_ON_A_CHANGE])
-        yield f"Changed: {entry.name}: {how}".replace(MINUS, "-")
+        yield in_order(f"Changed: {entry.name}: {how}").replace(MINUS, "-")
     if more := changed[_LOG_LINES:]:
         yield f"The index lists {counted(len(more), 'more changed workbook')}."
     if not result.index:

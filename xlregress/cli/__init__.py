@@ -14,6 +14,7 @@ import click
 from xlregress.errors import UsageError, XlregressError
 from xlregress.options import flag
 from xlregress.remedy import worded
+from xlregress.render.direction import in_order
 from xlregress.version import __version__
 from xlregress.wording import one_line
 
@@ -36,7 +37,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except XlregressError as error:
-            click.echo(f"Error: {one_line(worded(error.message, flag))}", err=True)
+            click.echo(f"Error: {in_order(one_line(worded(error.message, flag)))}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
@@ -52,7 +53,7 @@ class _Commands(click.Group):
             problem = f"{where}: {error.strerror or error}."
             _abandon(sys.stdout)
         with suppress(OSError):
-            click.echo(f"Error: {one_line(problem)}", err=True)
+            click.echo(f"Error: {in_order(one_line(problem))}", err=True)
         sys.exit(1)
 
 

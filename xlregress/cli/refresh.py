@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from xlregress.options import flag
+from xlregress.render.direction import in_order
 from xlregress.sources.opening import open_file
 from xlregress.spec import Branding
 from xlregress.wording import one_line
@@ -55,7 +56,7 @@ def command(workbook: Path, out: Path | None, as_json: bool) -> None:
         click.echo(render_terminal(alone, flag, min(100, get_terminal_size().columns)))
         news = (f"- {line}" for line in news_of(result, is_in_place=not message))
         for line in ("", "Since the last run:", *news, ""):
-            click.echo(one_line(line).replace(MINUS, "-"))
+            click.echo(in_order(one_line(line)).replace(MINUS, "-"))
     for line in (*(f"Wrote {path}" for path in paths), *fate_of_earlier(replaced, removed)):
         click.echo(one_line(line))
 

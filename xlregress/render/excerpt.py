@@ -6,6 +6,7 @@ from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
+from xlregress.render.direction import in_order
 from xlregress.render.printable import printable
 from xlregress.report.parts import Table
 
@@ -99,7 +100,7 @@ def excerpt(table: Table, most_rows: int = 100, most_columns: int = 13) -> Excer
 
 def _cell(text: str, heading: ColumnHead) -> str:
     """A number never wraps; a remark that stands in for one may."""
-    html = str(escape(printable(text)))
+    html = str(escape(in_order(printable(text))))
     if _is_long(text):
         return f'<td class="long">{html}</td>'
     return f'<td class="n">{html}</td>' if heading.numeric else f"<td>{html}</td>"

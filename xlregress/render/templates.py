@@ -23,6 +23,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from xlregress.errors import UsageError
+from xlregress.render.direction import in_order
 from xlregress.render.excerpt import excerpt
 from xlregress.render.printable import printable
 from xlregress.version import __version__
@@ -110,7 +111,7 @@ class _CompiledTemplates(FileSystemBytecodeCache):
 
 
 def _finalize(value: object) -> object:
-    return printable(value) if type(value) is str else value
+    return in_order(printable(value)) if type(value) is str else value
 
 
 def _place_of(error: Exception, folder: Path) -> str | None:

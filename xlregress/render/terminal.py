@@ -9,6 +9,7 @@ from xlregress.remedy import (
     Remedy,
     worded,
 )
+from xlregress.render.direction import in_order
 from xlregress.report.parts import Report, Table
 from xlregress.sources.addresses import on_sheet
 from xlregress.wording import listed, one_line
@@ -42,7 +43,7 @@ def render_terminal(report: Report, hint: Hint, width: int = 100) -> str:
         "\n".join(map(paragraph, _account(report, hint))),
     ]
     # Not every console has the typographic minus, and a "?" in its place would hide the sign.
-    return "\n\n".join(filter(None, blocks)).replace(MINUS, "-")
+    return in_order("\n\n".join(filter(None, blocks))).replace(MINUS, "-")
 
 
 def _measures(report: Report) -> str:

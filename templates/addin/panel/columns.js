@@ -1,6 +1,6 @@
 // The list of columns: what each holds, and whether and how it enters the model.
 
-import { byId, element, fill, named } from "./dom.js";
+import { byId, element, fill, inOrder, named } from "./dom.js";
 import { changed, predictorNames, state } from "./state.js";
 
 const CURVES = [2, 3, 4].map((degree) => [`poly${degree}`, `Curve, degree ${degree}`]);
@@ -66,7 +66,7 @@ function row(pick, column, at) {
     item.className = role ? "taken" : tick.checked ? "on" : "off";
     uses.hidden = !tick.checked;
     remark.hidden = tick.checked;
-    remark.textContent = role || column.why_not.replace(/^./, (first) => first.toUpperCase());
+    remark.textContent = role || inOrder(column.why_not).replace(/^./, (first) => first.toUpperCase());
     if (tick.checked) parts.forEach((part) => part.update());
   }
   return { pick, item, update };

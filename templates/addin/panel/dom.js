@@ -1,11 +1,16 @@
 // Users' text reaches the page only through these, and so always as text.
 
+import { NAME, OVERRIDES } from "./direction.js"; // the server makes it from render/direction.py
+
 export const TEXT_FIELD = 'input:not([type="checkbox"])';
 export const byId = (id) => document.getElementById(id);
 
+// Keeps right-to-left names in their place. Never for a value that goes back to the server.
+export const inOrder = (text) => text.replace(OVERRIDES, "").replace(NAME, "\u200e$1\u200e");
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.map((child) => (typeof child === "string" ? inOrder(child) : child)));
   return made;
 }
 
@@ -18,7 +23,7 @@ export function named(control, name) {
 export function fill(select, options, value) {
   const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
   if (value && !pairs.some(([own]) => own === value)) pairs.push([value, `${value} (not found)`]);
-  select.replaceChildren(...pairs.map(([own, text]) => new Option(text, own)));
+  select.replaceChildren(...pairs.map(([own, text]) => new Option(inOrder(text), own)));
   select.value = value ?? "";
   return select;
 }

@@ -1,7 +1,7 @@
 // Joins the controls to the server, and shows its answers.
 
 import { bindColumns, showColumns, updateColumns } from "./columns.js";
-import { byId, element, keepingFocus, reveal } from "./dom.js";
+import { byId, element, inOrder, keepingFocus, reveal } from "./dom.js";
 import { amendStep, bindHistory, recordStep } from "./history.js";
 import { add, bindLists, showLists } from "./lists.js";
 import { bindOptions, showOptions } from "./options.js";
@@ -68,7 +68,7 @@ function showPreview(preview) {
   byId("summary").className = preview.level;
   state.baselines = new Map(Object.entries(preview.baselines));
   if (state.sketch) updateColumns();
-  summary = preview.summary;
+  summary = inOrder(preview.summary);
   hasModel = preview.level !== "failed";
 }
 
@@ -80,7 +80,7 @@ function busy(action) {
 }
 
 function say(message, tone) {
-  Object.assign(byId("message"), { textContent: message, className: tone });
+  Object.assign(byId("message"), { textContent: inOrder(message), className: tone });
 }
 
 function end(why) {

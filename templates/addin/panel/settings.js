@@ -1,6 +1,6 @@
 // The controls that are always on the page. One marked data-choice holds the choice of its id.
 
-import { byId, fill, showValue, valueOf } from "./dom.js";
+import { byId, fill, inOrder, showValue, valueOf } from "./dom.js";
 import { changed, state } from "./state.js";
 
 const bound = [...document.querySelectorAll("[data-choice]")];
@@ -27,8 +27,8 @@ export function bindSettings() {
 }
 
 export function showPlaces({ workbook, is_live, sheets, ranges }) {
-  document.title = `${workbook} · xlregress`;
-  byId("workbook").textContent = workbook;
+  document.title = inOrder(`${workbook} · xlregress`);
+  byId("workbook").textContent = inOrder(workbook);
   byId("selection").hidden = !is_live;
   byId("sheet-field").hidden = !sheets.length;
   fill(byId("sheet"), sheets, state.choices.sheet);
@@ -44,7 +44,7 @@ export function showPlace() {
 export function showTable() {
   const { choices, sketch } = state;
   byId("model").hidden = !sketch;
-  byId("size").textContent = sketch?.size ?? "";
+  byId("size").textContent = inOrder(sketch?.size ?? "");
   byId("visible-field").hidden = !sketch?.hidden;
   byId("hidden-rows").textContent = sketch?.hidden ?? "";
   const names = choices.picks.map((pick) => pick.name);

@@ -1,5 +1,6 @@
 """The panel's web server. It answers only its own page, in this user's browser."""
 
+import json
 import secrets
 import threading
 import time
@@ -12,10 +13,15 @@ import msgspec
 from xlregress.addin.panel.lifetime import Lifetime
 from xlregress.addin.panel.session import ACTIONS, Request, Session
 from xlregress.limits import MOST_PANEL_REQUEST_BYTES
+from xlregress.render.direction import NAME, OVERRIDES
 from xlregress.render.templates import TEMPLATES
 
 _TYPES = {".css": "text/css", ".js": "text/javascript"}
 _FOLDER = TEMPLATES / "addin" / "panel"
+_DIRECTION = "".join(
+    f'export const {name} = new RegExp({json.dumps(pattern.pattern)}, "gu");\n'
+    for name, pattern in {"NAME": NAME, "OVERRIDES": OVERRIDES}.items()
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
@@ -49,6 +55,7 @@ class PanelServer(ThreadingTCPServer):
             for path in _FOLDER.iterdir()
             if path.suffix in _TYPES
         }
+        self.files["direction.js"] = (_TYPES[".js"], _DIRECTION.encode())
 
     def run(self) -> None:
         threading.Thread(target=self.serve_forever, args=(_POLL_SECONDS,), daemon=True).start()

@@ -5,6 +5,7 @@ from email import policy
 from email.message import EmailMessage
 from pathlib import PurePath
 
+from xlregress.render.direction import in_order
 from xlregress.render.email.addresses import check_addresses, header_text
 from xlregress.render.email.body import Body, render_body
 from xlregress.report.parts import Report
@@ -29,7 +30,7 @@ def render_email(
     The message shows what the Report holds, so give it a shareable one unless rows are wanted.
     """
     message = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
-    message["Subject"] = header_text(_subject(report.title, group))
+    message["Subject"] = in_order(header_text(_subject(report.title, group)))
     if addresses := check_addresses(recipients):
         message["To"] = addresses
     # Outlook opens a file with this header for editing, rather than as mail received.

@@ -79,7 +79,8 @@ def _add_header(page: Page) -> None:
 def _add_input(page: Page, item: Input) -> None:
     sheet, row = page.sheet, page.row
     label, limit = CELL._replace(wrap=True), CELL._replace(horizontal="right", colour=GREY)
-    height = page.span(1, 1, item.name, label)
+    sheet.put(row, 1, item.name, label)
+    height = text_height(item.name, sheet.widths[1], label)
     if item.kind == "category":
         # In a text cell, a choice such as 02131 or 1-2 stays as it is.
         sheet.put(row, 2, item.default, INPUT._replace(code="@"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from xlregress.render.direction import in_order
 from xlregress.render.excel.columns import write_column
 from xlregress.render.excel.measure import shortened
 from xlregress.render.excel.plot import Plot
@@ -19,7 +20,9 @@ def attach_charts(sheet: Sheet, plots: Sequence[tuple[Plot, Area]]) -> None:
     """Call it last, once the sheet has all its other cells."""
     place = sheet.last_column + _GAP
     for plot, frame in plots:
-        sheet.put(_TOP, place, f"Chart data: {plot.chart.title}", _DATA._replace(bold=True))
+        sheet.put(
+            _TOP, place, in_order(f"Chart data: {plot.chart.title}"), _DATA._replace(bold=True)
+        )
         areas = []
         for column in plot.columns:
             sheet.widen(place, _WIDTH)

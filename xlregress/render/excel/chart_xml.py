@@ -3,6 +3,7 @@
 import numpy as np
 
 from xlregress.formats import DATE
+from xlregress.render.direction import in_order
 from xlregress.render.excel.hidden_row import CHART_NAME
 from xlregress.render.excel.markup import DECLARATION, Destination, escaped, numerals
 from xlregress.render.excel.measure import (
@@ -100,7 +101,7 @@ class _ChartWriter:
         )
 
     def _series(self, index: int, trace: Trace) -> str:
-        name = escaped(shortened(trace.name, 50, _LABEL) or self.plot.chart.y.title[:200])
+        name = escaped(in_order(shortened(trace.name, 50, _LABEL) or self.plot.chart.y.title[:200]))
         line = {
             "line": _line(trace.colour, 2),
             "dashes": _line(trace.colour, 1, "dash"),
@@ -232,7 +233,7 @@ def _text_style(style: Style, body: str = "") -> str:
 
 
 def _text(text: str, style: Style, body: str) -> str:
-    run = f"<a:r>{_font('rPr', style)}<a:t>{escaped(text)}</a:t></a:r>"
+    run = f"<a:r>{_font('rPr', style)}<a:t>{escaped(in_order(text))}</a:t></a:r>"
     return f"<c:tx><c:rich>{_paragraph(style, body, run)}</c:rich></c:tx>"
 
 

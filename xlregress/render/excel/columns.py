@@ -1,12 +1,14 @@
 """A table's columns as cells, and the room they need."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import filterfalse, groupby
 
 import numpy as np
 
 from xlregress.formats import DATE, Format
+from xlregress.render.direction import in_order
 from xlregress.render.excel.measure import padding, text_height, text_width
 from xlregress.render.excel.sheet import Sheet
 from xlregress.render.excel.styles import EARLIEST_DATE, Style
@@ -16,11 +18,26 @@ from xlregress.variables import Floats
 _LONGEST_GENERAL = 12  # Excel rounds a General number to fit
 _TEXTS_MEASURED = 100
 _NUMBER = (int, float)
+# The signs of a term or an equation, a quotation, or a word of English among others.
+_PHRASE = re.compile(r'[=×^]|\S\[|: |(?:^| )"| [a-z]{2,} ')
 
 
 def lines_of(column: Column, start: int, stop: int) -> Column:
     form = column.format if isinstance(column.format, Format) else column.format[start:stop]
     return Column(column.heading, column.values[start:stop], form)
+
+
+def phrases_in_order(column: Column) -> Column:
+    """A name or a level that has a cell to itself stays exact, so that a formula can find it."""
+    values = column.values
+    if not isinstance(values, np.ndarray):
+        phrases: dict[Value, Value] = {v: _if_phrase(v) for v in set(values) if isinstance(v, str)}
+        values = [phrases.get(value, value) for value in values]
+    return Column(_if_phrase(column.heading), values, column.format)
+
+
+def _if_phrase(text: str) -> str:
+    return in_order(text) if not text.isascii() and _PHRASE.search(text) else text
 
 
 def write_column(sheet: Sheet, top: int, place: int, column: Column, style: Style) -> None:

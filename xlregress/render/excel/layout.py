@@ -8,6 +8,7 @@ from itertools import count, takewhile
 from lxml import etree
 
 from xlregress.errors import UsageError, suggestion
+from xlregress.render.direction import MARK
 from xlregress.render.excel.calculator import CALCULATOR_WIDTHS, add_calculator
 from xlregress.render.excel.columns import lines_of
 from xlregress.render.excel.listing import MOST_LINES, listing_sheet
@@ -47,7 +48,7 @@ class Layout:
         raise _fault("lays out no sheet. Give it at least one <page>.")
 
     def _sheets(self, element: etree._Element, byline: str) -> Iterator[Sheet]:
-        wanted = element.get("name", "")
+        wanted = element.get("name", "").replace(MARK, "")  # formulas refer to it
         match element.tag:
             case "page":
                 widths = GRID if element.find("calculator") is None else CALCULATOR_WIDTHS

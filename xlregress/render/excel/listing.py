@@ -7,6 +7,7 @@ from xlregress.render.excel.chart_data import attach_charts
 from xlregress.render.excel.columns import (
     heading_width,
     number_width,
+    phrases_in_order,
     text_heights,
     words_width,
     write_column,
@@ -22,6 +23,8 @@ from xlregress.sources.addresses import LAST_ROW, Area, address
 HEADER_ROW = 4
 MOST_LINES = LAST_ROW - HEADER_ROW
 
+# Any other column is data, which formulas look up.
+_REMARKS = ("Note", "Problem", "Warnings", "Status")
 _NARROWEST_COLUMN = 11
 _NARROWEST_TABLE = 70
 _WIDEST_PORTRAIT = 125
@@ -50,7 +53,8 @@ def listing_sheet(
         style = CELL._replace(indent=1) if column.is_text else CELL._replace(horizontal="right")
         if place == 1 and any(links):
             style = style._replace(colour=LINK, underline=True)
-        _add_column(sheet, place, column, style, look)
+        shown = phrases_in_order(column) if column.heading in _REMARKS else column
+        _add_column(sheet, place, shown, style, look)
     linked = enumerate(links[:_MOST_LINKS], HEADER_ROW + 1)
     sheet.links = {address(row, 1): url for row, url in linked if 0 < len(url) <= _LONGEST_LINK}
     stretch = max(1, _NARROWEST_TABLE / sheet.width_of(1, last))
@@ -60,7 +64,7 @@ def listing_sheet(
     edge = sheet.print_areas[0].right
     opening = ((table.title, look.title), (byline, MUTED), (table.note, MUTED))
     for row, (text, style) in enumerate(opening, 1):
-        sheet.spread(Area(row, 1, row, edge), text, style)
+        sheet.say(Area(row, 1, row, edge), text, style)
         _heighten(sheet, row, text_height(text, sheet.width_of(1, edge), style) + 4)
     if charts:
         _add_charts(sheet, charts, look, last + 2)
@@ -113,7 +117,7 @@ def _add_charts(sheet: Sheet, charts: Sequence[Chart], look: Look, place: int) -
         lines = math.ceil(text_height(chart.note, _CHART_WIDTH, MUTED) / ROW_HEIGHT)
         caption = Area(frame.bottom + 1, place, frame.bottom + lines, place)
         if chart.note:
-            sheet.spread(caption, chart.note, MUTED._replace(vertical="top"))
+            sheet.say(caption, chart.note, MUTED._replace(vertical="top"))
         top = pages.pop().top if n % _CHARTS_ON_PAGE else row
         pages.append(Area(top, place, caption.bottom, place))
         row = caption.bottom + 1 + bool(chart.note)

@@ -3,6 +3,7 @@
 import math
 from unicodedata import east_asian_width
 
+from xlregress.render.direction import MARK
 from xlregress.render.excel.styles import Style
 
 ROW_HEIGHT = 15.0  # points
@@ -28,6 +29,7 @@ _WIDTHS = _Widths(
     dict.fromkeys(" iIjl.,:;'|", 0.56)
     | dict.fromkeys('frtJ()[]-/!"', 0.75)
     | dict.fromkeys("mwMW%@&", 1.8)
+    | {MARK: 0.0}
 )
 
 

@@ -82,7 +82,7 @@ class Page:
 
     def span(self, left: int, right: int, text: str, style: Style) -> float:
         """Text across these columns of the current row. Returns the height that it needs."""
-        self.sheet.spread(Area(self.row, left, self.row, right), text, style)
+        self.sheet.say(Area(self.row, left, self.row, right), text, style)
         # A merged cell takes its rule from all its parts.
         for column in range(left + 1, right + 1) if style.rule else ():
             self.sheet.put(self.row, column, None, style)
@@ -106,7 +106,7 @@ class Page:
                 self._plots.append((plot, Area(top, left, self.row - 1, right)))
                 if plot.chart.note:
                     area = Area(self.row, left, self.row, right)
-                    self.sheet.spread(area, plot.chart.note, MUTED._replace(vertical="top"))
+                    self.sheet.say(area, plot.chart.note, MUTED._replace(vertical="top"))
             if any(plot.chart.note for plot in plots):
                 self.advance(caption + 2)
 

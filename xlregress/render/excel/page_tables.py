@@ -6,6 +6,7 @@ from xlregress.render.excel.columns import (
     heading_width,
     lines_of,
     number_width,
+    phrases_in_order,
     text_heights,
     words_width,
     write_column,
@@ -26,7 +27,7 @@ _AIR = 2
 def add_table(page: Page, table: Table, most: int = LAST_ROW, rest: str = "") -> None:
     """`rest` says where the lines past the first `most` can be found."""
     count = min(len(table), most, max(LAST_ROW - _ROWS_KEPT_FREE - page.row, 1))
-    columns = [lines_of(column, 0, count) for column in table.columns]
+    columns = [phrases_in_order(lines_of(column, 0, count)) for column in table.columns]
     styles = [_style(column, first=not n) for n, column in enumerate(columns)]
     needs = [words_width(column, style) for column, style in zip(columns, styles, strict=True)]
     if columns[0].is_text:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from xlregress.render.direction import in_order
 from xlregress.render.excel.plot import Plot
 from xlregress.render.excel.styles import Style
 from xlregress.sources.addresses import Area, letters
@@ -75,6 +76,9 @@ class Sheet:
         self.put(area.top, area.left, value, style)
         if (area.top, area.left) != (area.bottom, area.right):
             self.merges.append(area)
+
+    def say(self, area: Area, sentence: str, style: Style) -> None:
+        self.spread(area, in_order(sentence), style)
 
     def widen(self, column: int, width: float) -> None:
         self.widths[column] = max(width, self.widths.get(column, 0))

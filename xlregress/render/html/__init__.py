@@ -10,6 +10,7 @@ import orjson
 from markupsafe import Markup
 
 from xlregress.render.colours import on_dark, on_light
+from xlregress.render.direction import in_order
 from xlregress.render.html.whatif import what_if
 from xlregress.render.logo import read_logo
 from xlregress.render.svg import render_svg
@@ -60,7 +61,9 @@ def render_html(report: Report, brief: bool = False) -> str:
         report=report,
         sections=sections,
         form=form,
-        data=_script_data({"labels": list(labels), "model": form and form.model}),
+        data=_script_data(
+            {"labels": [list(map(in_order, each)) for each in labels], "model": form and form.model}
+        ),
     )
 
 

@@ -1,12 +1,13 @@
 """The what-if form: its fields, and the model as data for its script."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlregress.formats import DATE
+from xlregress.formats import DATE, Format
 from xlregress.model.predictor import ESTIMABLE_TOLERANCE
+from xlregress.render.direction import in_order
 from xlregress.report.calculator import Calculator, Input, edge_words
 
 # The numbers behind an interval grow as the square of the model's columns.
@@ -37,7 +38,7 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
     has_intervals = predictor.has_intervals and not too_large
     scales = predictor.smearing.scales
     model = {
-        "inputs": calculator.inputs,
+        "inputs": [replace(entry, name=in_order(entry.name)) for entry in calculator.inputs],
         "products": calculator.products,
         "coefficients": predictor.coefficients.tolist(),
         "root": predictor.root.T.tolist() if has_intervals else [],
@@ -47,7 +48,7 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
         "smearing": predictor.smearing.rate,
         "smearingScales": None if scales is None else scales.tolist(),
         "bounds": calculator.bounds,
-        "impossible": calculator.impossible,
+        "impossible": in_order(calculator.impossible),
         "multiplier": predictor.multiplier if has_intervals else None,
         "confidence": f"{100 * calculator.confidence:.10g}%",
         "nullSpace": [
@@ -56,7 +57,7 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
         "tolerance": ESTIMABLE_TOLERANCE,
         "beyond": edge_words(shareable),
         "unseen": calculator.unseen,
-        "format": calculator.format,
+        "format": _with_unit_in_order(calculator.format),
     }
     note = calculator.note
     if too_large:
@@ -64,6 +65,11 @@ def what_if(calculator: Calculator, shareable: bool) -> Form:
     script = f"const inverseLink = (value) => {predictor.link.javascript.format('value')};"
     fields = [_field(entry, shareable) for entry in calculator.inputs]
     return Form(fields, model, script, note.strip())
+
+
+def _with_unit_in_order(form: Format) -> Format:
+    prefix, suffix = in_order(form.unit.prefix), in_order(form.unit.suffix)
+    return replace(form, unit=replace(form.unit, prefix=prefix, suffix=suffix))
 
 
 def _field(entry: Input, shareable: bool) -> Field:

@@ -1,0 +1,28 @@
+"""Keeps Hebrew, Arabic and other right-to-left names in their place in an English line.
+
+Left alone, such a name draws the numbers and signs beside it into its own direction, so that
+`y = 5 + 3 × x` is shown as `x × 3 + 5 = y`, or worse. A left-to-right mark on each side stops that.
+Unicode's newer isolates would too, but not every program knows them.
+"""
+
+import re
+
+MARK = "\u200e"
+# Left in a name, one of these would reverse the digits of the numbers that follow it.
+OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+_LETTER = (
+    "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+_WORD = f"{_LETTER}(?:{_LETTER}|[0-9_\u0300-\u036f\u200c\u200d])*"
+# What parts the words of one name. Any other sign may be ours, between two names.
+_WITHIN_NAME = "(?:[-.'’\"]|['’]?[ \xa0](?:[0-9]+[ \xa0])?)"
+# The panel's script uses this too, so it must mean the same in JavaScript.
+NAME = re.compile(f"{MARK}?({_WORD}(?:{_WITHIN_NAME}{_WORD})*){MARK}?")
+
+
+def in_order(text: str) -> str:
+    """For text that is only read: a program would no longer find the names in it."""
+    if text.isascii():
+        return text
+    return NAME.sub(rf"{MARK}\1{MARK}", OVERRIDES.sub("", text))

@@ -384,3 +384,22 @@ def test_a_second_unit_by_number_format_is_left_out(
     (entry,) = dataset.ledger.excluded
     assert entry.cause == "another unit"
     assert entry.reason.endswith(f'holds "{shown}", and "x" is a column of numbers in {unit}.')
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (
+            ["03/01/2023", "20/01/2023", "02/06/2023", "02/23/2023"],
+            'A3 holds "20/01/2023", day first, but .*A5 holds "02/23/2023", month first. '
+            '.*A2 holds "03/01/2023".*all 2 such cells and may misread some',
+        ),
+        (
+            ["1.234", "2.5", "3,25", "7"],
+            'A3 holds "2.5", with a decimal point, but .*A4 holds "3,25", with a decimal comma',
+        ),
+    ],
+)
+def test_a_column_written_in_both_ways_is_shown_a_cell_of_each(load, cells, words):
+    with pytest.raises(AmbiguityError, match=words):
+        load(column(cells), x="x")

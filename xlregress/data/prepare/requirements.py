@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from xlregress.data.cells.days import day_label
 from xlregress.data.cells.readings import DATE, NUMBER, WORD
-from xlregress.data.cells.text import label, quote
 from xlregress.data.columns.levels import find_level
 from xlregress.data.columns.typed import TypedColumn
+from xlregress.data.prepare.doubts import ambiguity, example
 from xlregress.data.tables.table import DataTable
-from xlregress.errors import AmbiguityError, DataError, suggestion
+from xlregress.errors import DataError, suggestion
 from xlregress.formula import Formula
 from xlregress.limits import MOST_LEVELS
 from xlregress.remedy import Remedy
@@ -45,7 +44,7 @@ def check_need(table: DataTable, column: TypedColumn, user: str, sorts: tuple[in
     remedy = "Add a column that holds 1 and 0 for its two values"
     raise DataError(
         f"{user} needs {' or '.join(_NOUNS[sort] for sort in sorts)}, but "
-        f'"{column.name}" holds {holds}: {_example(table, column, wrong)}. '
+        f'"{column.name}" holds {holds}: {example(table, column, wrong)}. '
         f"{remedy if is_yes_or_no else 'Correct those cells'}, or choose another column."
     )
 
@@ -62,27 +61,13 @@ def check_readable(table: DataTable, column: TypedColumn) -> None:
         )
         raise DataError(
             f'"{name}" mixes {_NOUNS[column.value_sort]} and {noun}: '
-            f"{_example(table, column, column.has_value)}, but {_example(table, column, other)}. "
+            f"{example(table, column, column.has_value)}, but {example(table, column, other)}. "
             "Correct the cells, or ",
             Remedy("make each value a category", "categorical", name),
             ".",
         )
     if column.is_ambiguous:
-        at = int(column.two_ways.argmax())
-        first, second = float(column.readings.first[at]), float(column.readings.second[at])
-        if column.value_sort == DATE:
-            one = Remedy(day_label(first), "date_order", "dmy")
-            other_way = Remedy(day_label(second), "date_order", "mdy")
-        else:
-            one = Remedy(label(first), "decimal", "point")
-            other_way = Remedy(label(second), "decimal", "comma")
-        raise AmbiguityError(
-            f"{_example(table, column, column.two_ways)}, which could be ",
-            one,
-            " or ",
-            other_way,
-            f', and the rest of "{name}" does not settle it. Say which is meant.',
-        )
+        raise ambiguity(table, column)
 
 
 def check_levels(column: TypedColumn, most: int = MOST_LEVELS) -> None:
@@ -124,8 +109,3 @@ def references(formula: Formula, variables: Mapping[str, Variable], fitted: Mask
             )
         found[name] = levels[at]
     return found
-
-
-def _example(table: DataTable, column: TypedColumn, cells: Mask) -> str:
-    at = int(cells.argmax())
-    return f"{table.place(at, column.name)} holds {quote(column.readings.cell(at))}"

@@ -280,7 +280,7 @@ def with_some_as(form, dates, places):
         (every(-7, date(2025, 1, 2), 110), {0, 30}),
         (every(1, date(2023, 12, 20), 80), range(1, 80)),
         ([date(2023, month, 9) for month in (5, 11, 2, 8, 1, 12, 6)], {2, 5}),
-        ([date(2023 + (month < 7), month, 9) for month in (6, 11, 2, 7, 1, 12, 5)], {2, 5}),
+        ([date(2023 + (month < 7), month, 9) for month in (1, 11, 2, 12, 1, 10, 11)], {2, 5}),
     ],
 )
 def test_a_date_with_no_year_takes_that_of_its_neighbours(load, form, dates, places):

@@ -6,6 +6,7 @@ from xlregress.data.cells.dates import calendar_days, date_parts
 from xlregress.variables import Floats
 
 _YEAR = 365.25
+_USUAL_GAPS_NEAR = 4  # how far before the earliest or after the latest a date may well lie
 _LONGEST_STEP = 100  # days from one row to the next, for the year to carry over
 
 
@@ -15,21 +16,21 @@ def placed_among(yearless: Floats, full: Floats, in_order: bool) -> Floats:
     Both run over the column, with NaN elsewhere. `in_order` is said of the full dates.
     """
     _, month, day = date_parts(yearless)
-    years = _only_year(month, day, np.nanmin(full), np.nanmax(full))
+    years = _only_year(month, day, np.unique(full[~np.isnan(full)]))
     if in_order:
         carried = _carried_years(yearless, full)
         years = np.where(np.isnan(carried), years, carried)
     return calendar_days(years, month, day)
 
 
-def _only_year(month: Floats, day: Floats, earliest: float, latest: float) -> Floats:
-    """The year of all the other dates, or the only one that puts a day within their span."""
-    years, months, days = date_parts(np.array([earliest, latest]))
-    if years[0] == years[1]:
-        return np.full(len(day), years[0])
+def _only_year(month: Floats, day: Floats, dates: Floats) -> Floats:
+    """The only year that puts a day among or near the sorted `dates`, or the one they share."""
+    reach = _USUAL_GAPS_NEAR * np.ptp(dates) / len(dates)
+    years, months, days = date_parts(np.array([dates[0] - reach, dates[-1] + reach]))
     place, ends = 100 * month + day, 100 * months + days
     first, last = years[0] + (place < ends[0]), years[1] - (place > ends[1])
-    return np.where(first == last, first, np.nan)
+    earliest, latest = date_parts(dates[[0, -1]])[0]
+    return np.where(first == last, first, earliest if earliest == latest else np.nan)
 
 
 def _carried_years(yearless: Floats, full: Floats) -> Floats:

@@ -9,6 +9,8 @@ from xlregress.finding import Finding
 from xlregress.formula import Formula
 from xlregress.variables import Floats, Indexes, Variables
 
+FEWEST_PEOPLE = 5  # behind any figure of a shared report
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -12,7 +12,7 @@ from xlregress.data.cells.readings import FAULT
 from xlregress.data.cells.text import label
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Skipped
-from xlregress.data.prepare.people import header_words, identifies_people
+from xlregress.data.prepare.people import People, header_words
 from xlregress.data.tables.table import DataTable
 from xlregress.spec import Spec
 from xlregress.variables import Mask
@@ -51,6 +51,7 @@ def pick_predictors(
 ) -> tuple[list[str], list[Skipped]]:
     """`rows` have a target, `taken` have another use, and `forced` were named as categories."""
     reasons, usable = {}, {}
+    people = People(table, spec)
     for name in table.headings:
         if name not in taken:
             column = table.column(name, spec)
@@ -58,7 +59,7 @@ def pick_predictors(
             present = rows & (column.named if as_category else column.has_value)
             if name not in forced and (reason := _objection(table, column, present, as_category)):
                 reasons[name] = reason
-            elif name not in forced and identifies_people(table, column):
+            elif name not in forced and people.are_identified_by(column):
                 reasons[name] = "it identifies people"
             else:
                 usable[name] = present

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlregress.data.dataset import FEWEST_PEOPLE
 from xlregress.formats import round_number
 from xlregress.model.rounding import on_grid
-from xlregress.report.sharing.withholding import FEWEST_PEOPLE, people_in
+from xlregress.report.sharing.withholding import people_in
 from xlregress.variables import Floats, Indexes, Variable
 
 _MOST_BINS = 40

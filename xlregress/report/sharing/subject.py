@@ -8,7 +8,7 @@ import numpy as np
 from xlregress.checks.card import NewCases, review
 from xlregress.checks.evidence import Evidence
 from xlregress.context import Context
-from xlregress.data.dataset import Ledger
+from xlregress.data.dataset import FEWEST_PEOPLE, Ledger
 from xlregress.finding import Finding
 from xlregress.model.comparison import compare
 from xlregress.model.inverse import invert
@@ -21,7 +21,6 @@ from xlregress.report.sections.verdict import findings_of
 from xlregress.report.sharing.periods import clock_of
 from xlregress.report.sharing.stand_ins import stand_in
 from xlregress.report.sharing.withholding import (
-    FEWEST_PEOPLE,
     PEOPLE,
     PERIODS,
     SafeFit,

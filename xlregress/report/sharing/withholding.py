@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlregress.data.dataset import FEWEST_PEOPLE
 from xlregress.errors import DataError
 from xlregress.model.distributions import t_multiplier
 from xlregress.model.family import Family
@@ -13,8 +14,6 @@ from xlregress.model.pieces import as_levels
 from xlregress.model.problem import Problem
 from xlregress.model.rounding import own_say
 from xlregress.variables import Floats, Indexes, Mask
-
-FEWEST_PEOPLE = 5
 
 _MOST_ROUNDS = 12
 # A miss stands out beyond this many typical errors, if chance would not give it one time in 50.

@@ -11,11 +11,9 @@ import numpy as np
 from xlregress.data.cells.readings import DATE, FAULT, NUMBER, QUANTITY, WORD, Readings
 from xlregress.data.totals.footers import find_statistics
 from xlregress.data.totals.labels import NONE, PLAIN, STATISTIC, SUBTOTAL, find_labels
-from xlregress.data.totals.sums import Matches, Sums
+from xlregress.data.totals.sums import MANY_DIGITS, SOME_DIGITS, Matches, Sums
 from xlregress.variables import Floats, Indexes, Mask
 
-# How many digits must agree to raise a doubt or prove a plain label, and to prove anything else.
-_SOME_DIGITS, _MANY_DIGITS = 2.0, 3.5
 # How many times the largest case a row must be to stand out, with a label and without.
 _LARGER, _FAR_LARGER = 1.5, 3.0
 
@@ -107,7 +105,7 @@ class _Search:
         # Only if some row adds up is it worth looking for runs of every length.
         ends = zip(plain[1:-1][[0, -1]].tolist(), (1, -1), strict=True) if len(plain) > 2 else ()
         adding = Matches.joined([found, *(sums.of_the_next_few(*each) for each in ends)])
-        adding = adding[(adding.sums > 1 / 2) | (adding.digits * (adding.sums > 0) >= _SOME_DIGITS)]
+        adding = adding[(adding.sums > 1 / 2) | (adding.digits * (adding.sums > 0) >= SOME_DIGITS)]
         if not adding.rows.size:
             return found
         column = adding.telling[adding.digits.argmax()]
@@ -125,17 +123,17 @@ class _Search:
 
     def _proved_by(self, matches: Matches) -> Mask:
         is_sum = (matches.sums == 1) & (matches.sizes > 2)
-        is_proof = self._is_plain()[matches.rows] & (is_sum | (matches.digits >= _SOME_DIGITS))
-        is_strong = (matches.digits >= _MANY_DIGITS) & (matches.agreeing >= 1 / 2)
+        is_proof = self._is_plain()[matches.rows] & (is_sum | (matches.digits >= SOME_DIGITS))
+        is_strong = (matches.digits >= MANY_DIGITS) & (matches.agreeing >= 1 / 2)
         has_sign = self.labelled | np.roll(self.proved, 1)
         is_proof |= has_sign[matches.rows] & is_strong & (matches.sizes > 1)
         found = self._rows(matches[is_proof])
         closing = self.labelled & ~self.proved & ~found & self._at_an_end() & self.is_full
         closing &= self.labels.uses(self.labels.kinds > NONE) == 1
-        if closing.sum() > 1 and self.sums.share_out(closing) >= _SOME_DIGITS:
+        if closing.sum() > 1 and self.sums.share_out(closing) >= SOME_DIGITS:
             found |= closing
         for each in self._throughout(matches[matches.sums >= 1 / 2]):
-            if each.digits.sum() >= _MANY_DIGITS:
+            if each.digits.sum() >= MANY_DIGITS:
                 found[each.rows[(each.digits >= 1) | self.labelled[each.rows]]] = True
         return found
 
@@ -163,16 +161,16 @@ class _Search:
         is_placed = (at_an_end & ~is_level) | self._outermost()
         found |= self._towers(labelled & (is_total | is_placed | is_like_all), _LARGER)
         found |= self._towers(at_an_end & rows(about), _FAR_LARGER)
-        agrees = matches[(matches.agreeing > 1 / 2) & (matches.digits >= _SOME_DIGITS)]
+        agrees = matches[(matches.agreeing > 1 / 2) & (matches.digits >= SOME_DIGITS)]
         found |= rows(agrees) & (labelled | self.is_alone)
         is_last = (self.labels.kinds == PLAIN) & ~is_level & at_an_end
         found |= rows(matches[(matches.agreeing == 1) & (matches.sizes > 4)]) & is_last
-        found |= rows(adding[adding.digits >= _MANY_DIGITS])
+        found |= rows(adding[adding.digits >= MANY_DIGITS])
         for each in self._throughout(about[labelled[about.rows] & (about.near == 1)]):
             found[each.rows] |= len(np.unique(each.starts)) > 1
         for each in self._throughout(adding):
             is_whole = (each.sums == 1).all() and each.sizes[each.sizes > 1].sum() > 3
-            found[each.rows] |= is_whole or each.digits.sum() >= _SOME_DIGITS
+            found[each.rows] |= is_whole or each.digits.sum() >= SOME_DIGITS
         # Where several subtotals are proved, less will do for another.
         if self.proved.sum() > 1:
             follows = about[

@@ -24,10 +24,13 @@ _SUBTOTAL = (
     "|(eind|sub)totaal|小计|小計|소계"
 )
 # Each label, and what it could mean.
-STATISTICS: dict[str, Callable[[Floats], list[float]]] = {
+_STATISTICS: dict[str, Callable[[Floats], list[float]]] = {
     "min|minimum|lowest|smallest": lambda v: [v.min()],
     "max|maximum|highest|largest": lambda v: [v.max()],
-    "median": lambda v: [float(np.median(v))],
+    "(.* )?median": lambda v: [float(np.median(v))],
+    "(lower|first|1st) quartile|quartile 1|q1": lambda v: _percentiles(v, 25),
+    "(upper|third|3rd) quartile|quartile 3|q3": lambda v: _percentiles(v, 75),
+    "iqr|inter ?quartile range": lambda v: [*np.subtract(_percentiles(v, 75), _percentiles(v, 25))],
     "n|count": lambda v: [len(v)],
     "range": lambda v: [np.ptp(v)],
     "sd|std|(st|std|standard) ?dev(iation)?": lambda v: [v.std(), v.std(ddof=1)],
@@ -36,15 +39,17 @@ STATISTICS: dict[str, Callable[[Floats], list[float]]] = {
     "cv|rsd": lambda v: [unit * v.std(ddof=1) / v.mean() for unit in (1, 100)],
     "slope|intercept|correlation|rsq|r2|r squared?": lambda v: [],
 }
+_PERCENTILE = re.compile(r"(\d\d?)(?:st|nd|rd|th)? percentile|percentile (\d\d?)")
 _ENDS = f"{_TOTAL}|{_ALSO_NAMES}"
 _KINDS = {
     SUBTOTAL: re.compile(rf"(.* )?({_SUBTOTAL})( .*)?"),
     PLAIN: re.compile(_TOTAL),
-    STATISTIC: re.compile("|".join(STATISTICS)),
+    STATISTIC: re.compile("|".join([*_STATISTICS, _PERCENTILE.pattern])),
     VAGUE: re.compile(rf"({_ENDS})( .*)?|.* ({_ENDS})"),
 }
 _WORD = re.compile(r"[^\W_]+")
-_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *STATISTICS, "standard|st|squared?"]))
+_PARTS = "standard|st|squared?|quartile|percentile"
+_ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *_STATISTICS, _PARTS]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +99,19 @@ def find_labels(columns: Sequence[Readings], is_number: Mask) -> Labels:
     return Labels(kinds, places, texts, among_levels, columns)
 
 
+def meanings(label: str, values: Floats) -> list[float]:
+    """Each figure that a statistic with this label could show for the values."""
+    if match := _PERCENTILE.fullmatch(label):
+        return _percentiles(values, int(match[1] or match[2]))
+    return next(each for words, each in _STATISTICS.items() if re.fullmatch(words, label))(values)
+
+
+def _percentiles(values: Floats, percent: int) -> list[float]:
+    """As PERCENTILE.INC and PERCENTILE.EXC give it."""
+    inclusive = np.percentile(values, percent)
+    return [float(inclusive), float(np.percentile(values, percent, method="weibull"))]
+
+
 def _bare(text: str) -> str:
     """What follows a comma or stands in brackets, as in Total (all sites), only explains."""
     opening = re.split(r"(?<=.)(?:[(,:]| - )", level_key(text))[0]
@@ -104,7 +122,10 @@ def _kinds(column: Readings, codes: Indexes) -> Indexes:
     used = np.flatnonzero(np.bincount(codes)).tolist()
     texts = [str(column.distinct[code]).casefold() for code in used]
     # Most columns have none of the words, which one search shows.
-    words = set(filter(_ANY_WORD.fullmatch, set(_WORD.findall(" ".join(texts)))))
+    all_words = set(_WORD.findall(" ".join(texts)))
+    words = set(filter(_ANY_WORD.fullmatch, all_words))
+    if "q2" in all_words or "median" not in words:
+        words -= {"q1", "q3"}  # quarters of a year
     kinds = np.zeros(len(column.distinct), np.intp)
     for code, text in zip(used, texts, strict=True) if words else ():
         if not words.isdisjoint(_WORD.findall(text)):

@@ -8,6 +8,8 @@ import numpy as np
 
 from xlregress.variables import Floats, Indexes, Mask
 
+# How many digits must agree to raise a doubt or prove a plain label, and to prove anything else.
+SOME_DIGITS, MANY_DIGITS = 2.0, 3.5
 # A total typed by hand, or exported as it is shown, is off by its rounding.
 _ROUNDING = 2e-3
 _EXACT = 1e-9

@@ -37,4 +37,9 @@ def is_regular(times: Floats, fewest: int) -> bool:
 
 def codes_of(values: Floats) -> Indexes:
     """From 0, with none unused. Each blank is a value of its own."""
+    # A category's values are small whole numbers already, which need no sorting.
+    if values.size and 0 <= values.min() <= values.max() < len(values):
+        whole = values.astype(np.intp)
+        if (whole == values).all():
+            return (np.cumsum(np.bincount(whole) > 0) - 1)[whole]
     return np.unique(values, return_inverse=True, equal_nan=False)[1]

@@ -87,6 +87,9 @@ def _with_column(
         along, pull = (values @ basis)[None], np.array([values @ residuals])
     if not np.isfinite(along).all():
         return None
+    # A column cannot move a coefficient by two standard errors unless it matters that much itself.
+    if len(pull) == 1 and pull[0] ** 2 * (fit.n + 4) < 4 * fit.sse * (1 - along[0] @ along[0]):
+        return None
     # In the model's basis, what is left once the new columns are taken out.
     left, axes = np.linalg.eigh(np.eye(fit.rank) - along.T @ along)
     kept = left > 1e-9

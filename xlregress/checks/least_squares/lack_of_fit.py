@@ -24,9 +24,11 @@ def check_lack_of_fit(evidence: Evidence) -> Finding | None:
         return None
     for each in fit.problem.predictors:
         cases = codes_of(cases * float(fit.n) + codes_of(each.values))
+        if fit.n - cases.max() <= max(LEAST_DF, fit.n // 4):
+            return None
     count = int(cases.max()) + 1
     above, below = count - fit.rank, fit.n - count
-    if above < 1 or below < max(LEAST_DF, fit.n // 4):
+    if above < 1:
         return None
     weights = fit.root_weights**2
     sums = np.bincount(cases, weights=fit.residuals * weights)

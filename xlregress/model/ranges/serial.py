@@ -83,24 +83,20 @@ def fit_serial(basis: Floats, residuals: Floats, ordering: TimeOrder) -> Serial:
     whole, lagged = both.T @ both, both[later].T @ both[later - 1]
     lagged, inner = lagged + lagged.T, whole - starts.T @ starts - ends.T @ ends
 
-    def at(strength: float) -> tuple[float, Floats, Floats, float]:
-        products = whole - strength * lagged + strength**2 * inner
-        inverse = np.linalg.inv(products[:-1, :-1])
-        shift = inverse @ products[:-1, -1]
-        left = max(products[-1, -1] - shift @ products[:-1, -1], 1e-14 * whole[-1, -1])
-        volume = np.linalg.slogdet(inverse).logabsdet
-        likelihood = (series * math.log1p(-(strength**2)) + volume - df * math.log(left)) / 2
-        return likelihood, shift, inverse * left / df, left / df
-
     strengths = _grid(rows, series, ordering.correlation(residuals), width)
-    likelihoods, shifts, covariances, variances = map(
-        np.array, zip(*map(at, strengths), strict=True)
-    )
+    each = strengths[:, None, None]
+    products = whole - each * lagged + each**2 * inner
+    inverses, pulls = np.linalg.inv(products[:, :-1, :-1]), products[:, :-1, -1]
+    shifts = np.einsum("sij,sj->si", inverses, pulls)
+    left = np.maximum(products[:, -1, -1] - (shifts * pulls).sum(axis=1), 1e-14 * whole[-1, -1])
+    volumes, variances = np.linalg.slogdet(inverses).logabsdet, left / df
+    likelihoods = (series * np.log1p(-(strengths**2)) + volumes - df * np.log(left)) / 2
     weights = np.exp(likelihoods - likelihoods.max())
     weights /= weights.sum()
     shift, correlation = weights @ shifts, float(weights @ strengths)
     between = (shifts - shift).T * weights @ (shifts - shift)
-    ratio = 2 * (likelihoods.max() - at(0.0)[0])
+    # With no correlation, the basis is orthonormal and the residuals are all that is left.
+    ratio = 2 * likelihoods.max() + df * math.log(max(whole[-1, -1], 1e-300))
     if ordering.time:
         is_evident = ratio > 0 and f_tail(ratio, 1, df) / 2 < alpha_for(rows, _LAXITY)
     else:
@@ -111,7 +107,7 @@ def fit_serial(basis: Floats, residuals: Floats, ordering: TimeOrder) -> Serial:
         correlation,
         is_evident and correlation > _LEAST_CORRELATION,
         shift,
-        np.tensordot(weights, covariances, 1) + between,
+        np.tensordot(weights * variances, inverses, 1) + between,
         strengths,
         weights * variances / (1 - strengths**2),
     )

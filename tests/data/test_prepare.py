@@ -86,7 +86,7 @@ def test_groups_are_categories_and_a_blank_group_is_left_out(role):
 
 def test_a_row_to_predict_needs_no_weight():
     data = {"salary": [*SALARIES, 13], "bonus": [*BONUSES, None], "z": [1, 2, 4, 2, 1, None]}
-    dataset = read(data, weights="1/z^2")
+    dataset = read(data, x="salary", weights="1/z^2")
     assert dataset.weights[:3].tolist() == [1, 0.25, 0.0625]
     assert dataset.ledger.predicted == 1
 

@@ -30,7 +30,7 @@ DRIVERS: Outline = (
     about_run(verdict.alerts),
     about_model(answer.answer),
     about_model(groups.answer),
-    about_model(since_last_run.news),
+    about_run(since_last_run.news),
     about_run(verdict.verdicts),
     about_model(one_model(answer.figures)),
     about_model(groups.figures),

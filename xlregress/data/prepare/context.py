@@ -24,12 +24,13 @@ _YEARS = (
 )
 _BIRTH = re.compile(r"\b(birth|born|dob)")
 _UNIT = re.compile(
-    r"(?:.* )?(?:id|no|nr|number|code|store|shop|branch|site|school|class|firm|company|plant|plot|"
-    r"batch|machine|subject|patient|participant|person|employee|customer|household|unit|group)"
+    r"(?:.* )?(?:id|code|store|shop|branch|site|school|class|firm|company|plant|plot|batch|machine|"
+    r"subject|patient|participant|person|employee|customer|household|unit|group)"
+    r"(?: no| nr| number)?"
 )
 _QUANTITY = re.compile(r"\b(age|dose|level|size|count|score|rank|grade|price|qty|quantity|of)\b")
 _FEWEST_PERIODS = 5
-_FEWEST_NUMBERED_UNITS = 10
+FEWEST_NUMBERED_UNITS = 10
 _MOST_BLANK = 0.05
 _MOST_COLUMNS = 40
 
@@ -122,7 +123,7 @@ def numbers_units(table: DataTable, column: TypedColumn, time: Variable | None, 
     count = len(np.unique(values))
     if _UNIT.fullmatch(words):
         return count <= 0.7 * len(values)
-    if time is None or not _FEWEST_NUMBERED_UNITS <= count <= len(values) / 3:
+    if time is None or not FEWEST_NUMBERED_UNITS <= count <= len(values) / 3:
         return False
     if (values.min(), values.max()) != (1, count):
         return False

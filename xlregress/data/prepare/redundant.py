@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlregress.data.dataset import Skipped
-from xlregress.data.prepare.context import clocks_of, numbers_units, time_of
+from xlregress.data.prepare.context import FEWEST_NUMBERED_UNITS, clocks_of, numbers_units, time_of
 from xlregress.data.tables.table import DataTable
 from xlregress.spec import Spec
 from xlregress.variables import Floats, Indexes, Mask, worked_out
@@ -21,7 +21,9 @@ def passed_over(table: DataTable, spec: Spec, chosen: Sequence[str], rows: Mask)
     columns = [table.column(name, spec) for name in chosen]
     read = {each: each.variable(as_category=False) for each in columns if not each.is_ambiguous}
     time = time_of(clocks, rows) if (clocks := clocks_of(table, read, rows)) else None
-    units = [each for each in read if numbers_units(table, each, time, rows)]
+    # A few numbered groups may well be what the table is about.
+    many = (each for each in read if each.spellings >= FEWEST_NUMBERED_UNITS)
+    units = [each for each in many if numbers_units(table, each, time, rows)]
     found = [Skipped(each.name, "its numbers name units, and measure nothing") for each in units]
     numbers = [each for each in read if each not in units and each.detected == "number"]
     if not 1 < len(numbers) <= _MOST_COLUMNS:

@@ -37,7 +37,10 @@ def without_rows(whole: FullSubject) -> Subject:
     pairs = [(view, _shared_view(view, whole.study.spec)) for view in whole.views]
     shown = [(full, shared) for full, shared in pairs if shared]
     views = [shared for _, shared in shown]
-    ledger = _counts_of(whole.ledger)
+    ledger, news = _counts_of(whole.ledger), []
+    if whole.changes:
+        # Plain facts alone: two runs' figures would give away a new row.
+        news = whole.changes.facts.sentences if views else [whole.changes.facts.rows]
     return Subject(
         views=views,
         by=whole.by,
@@ -49,8 +52,7 @@ def without_rows(whole: FullSubject) -> Subject:
         causes=whole.causes,
         findings=findings_of(views, bool(whole.by), ledger),
         made=whole.made,
-        # Plain facts alone: two runs' figures would give away a new row.
-        news=whole.changes.facts.sentences if whole.changes else (),
+        news=news,
         withheld=list(_withheld(shown, len(pairs), bool(whole.by))),
     )
 

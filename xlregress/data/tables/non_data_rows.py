@@ -9,6 +9,7 @@ import numpy as np
 from xlregress.data.cells.readings import EMPTY, WORD, Readings, sliced
 from xlregress.data.cells.text import level_key, quote
 from xlregress.data.tables.doubtful_rows import DoubtfulRows, doubtful_rows
+from xlregress.data.tables.odd_ends import odd_ends
 from xlregress.data.tables.shape import Block
 from xlregress.data.tables.sheet import Region, SheetCells, is_value
 from xlregress.data.totals.detect import find_totals
@@ -57,9 +58,14 @@ def find_non_data_rows(
         non_data[int(others[at])] = NonDataRow(own[max(column, 0)], TOTAL, reason)
     sorts = sheet.matrix(Region(block.body[others], block.columns))
     is_title = ((sorts != EMPTY).sum(axis=1) == 1) & (sorts == WORD).any(axis=1)
+    doubtful = list(doubtful_rows(totals, gaps, is_title))
+    is_case = ~totals.proved
+    for each in doubtful:
+        is_case[each.positions] = False
+    doubtful += odd_ends(cells, totals.numbers, is_case)
     doubtful = [
         replace(each, positions=others[each.positions], column=own[each.column])
-        for each in doubtful_rows(totals, gaps, is_title)
+        for each in doubtful
     ]
     return _headings(sheet, block) | non_data, doubtful
 

@@ -62,3 +62,9 @@ def test_quarters_of_a_year_are_no_quartiles():
     total = ["Total", *NUMBERS[:3].sum(axis=0).tolist()]
     dataset = read(workbook(COLUMNS, *rows, total), x="salary")
     assert (dataset.ledger.fitted, dataset.doubts) == (3, ())
+
+
+def test_a_label_with_a_digit_is_found_among_ids():
+    rows = [*CASES, ["Slope", 0.2], ["R2", 0.04]]
+    doubts = read(workbook(COLUMNS, *rows), x="salary").doubts
+    assert [each.other.value for each in doubts] == [38, 39]

@@ -48,6 +48,7 @@ _KINDS = {
     VAGUE: re.compile(rf"({_ENDS})( .*)?|.* ({_ENDS})"),
 }
 _WORD = re.compile(r"[^\W_]+")
+_NO_DIGITS = str.maketrans("0123456789", " " * 10)
 _PARTS = "standard|st|squared?|quartile|percentile"
 _ANY_WORD = re.compile("|".join([_ENDS, _SUBTOTAL, *_STATISTICS, _PARTS]))
 
@@ -120,17 +121,25 @@ def _bare(text: str) -> str:
 
 def _kinds(column: Readings, codes: Indexes) -> Indexes:
     used = np.flatnonzero(np.bincount(codes)).tolist()
-    texts = [str(column.distinct[code]).casefold() for code in used]
-    # Most columns have none of the words, which one search shows.
-    all_words = set(_WORD.findall(" ".join(texts)))
-    words = set(filter(_ANY_WORD.fullmatch, all_words))
-    if "q2" in all_words or "median" not in words:
-        words -= {"q1", "q3"}  # quarters of a year
+    texts = list(map(str, map(column.distinct.__getitem__, used)))
+    words = _telling_words(" ".join(texts).casefold())
     kinds = np.zeros(len(column.distinct), np.intp)
     for code, text in zip(used, texts, strict=True) if words else ():
-        if not words.isdisjoint(_WORD.findall(text)):
+        if not words.isdisjoint(_WORD.findall(text.casefold())):
             kinds[code] = _kind(_bare(text)) or min(_kind(_bare(text.replace(",", " "))), VAGUE)
     return kinds[codes]
+
+
+def _telling_words(text: str) -> set[str]:
+    """Those that a label could have. Most columns have none, which one search shows."""
+    # Without their digits, a column of IDs comes down to a word or two.
+    stems = set(_WORD.findall(" ".join(set(text.translate(_NO_DIGITS).split()))))
+    words = set(filter(_ANY_WORD.fullmatch, stems))
+    if "r" in stems and re.search(r"r2\b", text):
+        words.add("r2")
+    if "median" in words and not re.search(r"\bq2\b", text):
+        words |= {"q1", "q3"}  # otherwise they are quarters of a year
+    return words
 
 
 def _kind(text: str) -> int:

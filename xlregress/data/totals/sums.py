@@ -121,7 +121,9 @@ class Sums:
         edge, own = row + (step > 0), self._numbers[row]
         sums = step * (self._running[edge::step][:_LONGEST_GROUP] - self._running[edge])
         far = edge + step * (np.abs(sums - own) < _ROUNDING * np.abs(own)).sum(axis=1).argmax()
-        return self.match(np.array([row]), *np.sort([[edge], [far]], axis=0))
+        found = self.match(np.array([row]), *np.sort([[edge], [far]], axis=0))
+        found.digits[:] -= np.log10(found.sizes)  # for the choice of lengths
+        return found
 
     def share_out(self, rows: Mask) -> float:
         """The digits to which these rows together equal all the other cases, as SUMIFs do."""

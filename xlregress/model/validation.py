@@ -18,6 +18,8 @@ from xlregress.variables import Floats, Indexes, Mask, Variable
 HELD_BACK = 0.2
 
 _FOLDS = 5
+# A fifth of a short table is so few rows that a guess often wins by luck.
+_FEWEST_LATER, _FEWEST_EARLIER = 10, 20
 _FEWEST_PERIODS = 5
 _LEAST_FOUND = 0.8  # of the later rows, for a guess to count
 
@@ -92,7 +94,8 @@ def _trial(fit: Fit, holdout: Holdout) -> _Trial | None:
 
 def _on_later_periods(fit: Fit, time: Variable, unit: Variable | None) -> _Trial | None:
     actual = fit.problem.actual.values
-    split = float(np.sort(time.values)[math.floor(fit.n * (1 - HELD_BACK))])
+    kept = min(math.floor(fit.n * (1 - HELD_BACK)), max(fit.n - _FEWEST_LATER, _FEWEST_EARLIER))
+    split = float(np.sort(time.values)[kept])
     early = time.values < split
     if not early.any():
         return None

@@ -154,7 +154,7 @@ def _fit_note(view: ModelView) -> str:
         if tested.unit:
             how = f"each {tested.unit} predicted from others"
         elif tested.split is not None:
-            how = "the latest fifth of the rows predicted from the earlier ones"
+            how = "the latest rows predicted from the earlier ones"
         notes.append(
             f"Out of sample means {how} ({tested.tested:,} tested); the naive guess is "
             f"{tested.naive}."

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlregress.checks.evidence import Evidence
+from xlregress.checks.evidence import Evidence, unit_length
 from xlregress.checks.least_squares.residuals import Residuals
 from xlregress.checks.least_squares.sensitivity import delete, without_rows
 from xlregress.checks.phrases import refit_without
 from xlregress.finding import USES, Finding
 from xlregress.formats import as_typed
 from xlregress.model.distributions import normal_quantiles, t_two_sided
+from xlregress.model.ranges.spread import Spread
 from xlregress.remedy import sentences
 from xlregress.variables import Floats, Indexes
 from xlregress.wording import share_text
@@ -21,6 +22,8 @@ LEAST_SIZE = 3.0  # in standard deviations
 LEAST_SHARE = 0.05
 LEAST_SHARE_OF_LONG_TAIL = 0.3  # where large errors are common anyway
 DF_PER_OUTLIER = 8
+ALONE = 1.8  # times the next largest error
+PLAIN_LINK = 0.45  # between the other rows' errors and the sizes expected of them
 
 
 def find_outliers(residuals: Residuals) -> Indexes:
@@ -38,6 +41,17 @@ def find_outliers(residuals: Residuals) -> Indexes:
     beyond = np.flatnonzero(sizes > np.maximum(LEAST_SIZE, -normal_quantiles(allowed / 2)))
     beyond = beyond[t_two_sided(sizes[beyond], dfs[beyond]) < allowed[beyond]]
     return suspects[: beyond.max(initial=-1) + 1]
+
+
+def makes_the_pattern(residuals: Residuals, spread: Spread) -> bool:
+    """Whether one wild row is most of what looks like unequal errors, and would hide in them."""
+    sizes = np.abs(np.nan_to_num(residuals.standardized))
+    second, first = np.argpartition(sizes, -2)[-2:]
+    if sizes[first] < ALONE * sizes[second]:
+        return False
+    others = np.arange(len(sizes)) != first
+    link = unit_length(sizes[others]) @ unit_length(spread.rows[others])
+    return not link > PLAIN_LINK
 
 
 def winsorized(evidence: Evidence, residuals: Residuals, outliers: Indexes) -> Floats:

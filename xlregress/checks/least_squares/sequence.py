@@ -11,7 +11,12 @@ from xlregress.checks.least_squares.lack_of_fit import check_lack_of_fit
 from xlregress.checks.least_squares.leakage import check_leakage
 from xlregress.checks.least_squares.missing_intercept import check_intercept
 from xlregress.checks.least_squares.non_normal import check_shape, two_valued
-from xlregress.checks.least_squares.outlier import describe_outliers, find_outliers, winsorized
+from xlregress.checks.least_squares.outlier import (
+    describe_outliers,
+    find_outliers,
+    makes_the_pattern,
+    winsorized,
+)
 from xlregress.checks.least_squares.residuals import Residuals
 from xlregress.checks.least_squares.seasons import check_seasons
 
@@ -49,7 +54,7 @@ def _check_errors(evidence: Evidence) -> Outcomes:
     outcomes = [("", check_confounders(evidence)), *outcomes, *describe_allowance(evidence)]
     if fit.df_residual >= DF_TO_PASS and (binary := two_valued(evidence)):
         return [*outcomes, ("", binary)]
-    if spread := evidence.allowance.spread:
+    if (spread := evidence.allowance.spread) and not makes_the_pattern(residuals, spread):
         # Rows that look wild may be ordinary where errors are large.
         residuals = residuals.per(spread.rows)
     outliers = find_outliers(residuals)

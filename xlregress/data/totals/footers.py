@@ -61,10 +61,8 @@ def _heads_a_group(row: int, numbers: Floats, labels: Labels, totals: Mask) -> b
     own, below = numbers[row], numbers[row + 1]
     is_unnamed = labels.cells[labels.columns[row]].sorts[row + 1] == EMPTY
     is_case = is_unnamed and not totals[row + 1] and (below == below).any()
-    is_subtotal = labels.kinds[row + 1] not in (NONE, STATISTIC) and np.array_equal(
-        own, below, equal_nan=True
-    )
-    return bool(is_case or is_subtotal)
+    is_total = labels.kinds[row + 1] not in (NONE, STATISTIC)
+    return bool(is_case or (is_total and np.array_equal(own, below, equal_nan=True)))
 
 
 def _is_statistic(label: str, own: Floats, run: Floats) -> bool:

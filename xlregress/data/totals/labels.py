@@ -109,8 +109,7 @@ def meanings(label: str, values: Floats) -> list[float]:
 
 def _percentiles(values: Floats, percent: int) -> list[float]:
     """As PERCENTILE.INC and PERCENTILE.EXC give it."""
-    inclusive = np.percentile(values, percent)
-    return [float(inclusive), float(np.percentile(values, percent, method="weibull"))]
+    return [np.percentile(values, percent), np.percentile(values, percent, method="weibull")]
 
 
 def _bare(text: str) -> str:

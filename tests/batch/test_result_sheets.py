@@ -156,8 +156,8 @@ def test_sheets_that_libreoffice_merely_saved_are_replaced_and_keep_our_widths(t
         kept, path = refreshed(saved)
         assert kept == {}
         assert set(sheet_names(path)) <= set(sheet_names(ours))
-        book = openpyxl.load_workbook(path)
-        assert book["Summary"].column_dimensions["L"].width == 11
+        before, after = (openpyxl.load_workbook(each)["Summary"] for each in (ours, path))
+        assert after.column_dimensions["L"].width == before.column_dimensions["L"].width
 
 
 @needs_libreoffice

@@ -40,7 +40,7 @@ def compare(
     fits = [main, *(_fit_rival(family, main, rival) for rival in rivals)]
     # Errors compare only if all models face the same test.
     date = next((fit.problem.date for fit in fits if fit.problem.date), None)
-    holdout = Holdout(holdout.time or date, holdout.unit)
+    holdout = replace(holdout, time=holdout.time or date)
     misses = on_the_same_rows(fits, holdout)
     alike = [_scale(rival) == _scale(main.problem) for rival in rivals]
     return [

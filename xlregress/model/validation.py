@@ -30,6 +30,7 @@ class Holdout:
 
     time: Variable | None = None
     unit: Variable | None = None
+    fewest: int = 0  # later rows, where there are enough earlier ones
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ def holdout_for(allowance: Allowance) -> Holdout:
         problem.date or allowed.serial or allowed.trend or is_regular(time.values, _FEWEST_PERIODS)
     ):
         ordering = time_order_of(problem, time)
-        return Holdout(time, (ordering.series if ordering else None) or related)
+        in_model = any(each.name in problem.context.clocks for each in problem.predictors)
+        # Where time matters, holding more back would test a longer look ahead instead.
+        fewest = 0 if in_model or problem.date or allowed.serial or allowed.trend else _FEWEST_LATER
+        return Holdout(time, (ordering.series if ordering else None) or related, fewest)
     return Holdout(None, related)
 
 
@@ -79,7 +83,7 @@ def _trial(fit: Fit, holdout: Holdout) -> _Trial | None:
     if not fit.has_inference:
         return None
     if holdout.time:
-        return _on_later_periods(fit, holdout.time, holdout.unit)
+        return _on_later_periods(fit, holdout.time, holdout)
     actual = fit.problem.actual.values
     if holdout.unit is None:
         predicted = fit.problem.link.inverse(fit.y - fit.residuals / fit.one_minus_leverage)
@@ -92,9 +96,9 @@ def _trial(fit: Fit, holdout: Holdout) -> _Trial | None:
     return _Trial(actual, predicted, {"the average": others}, unit=holdout.unit.name)
 
 
-def _on_later_periods(fit: Fit, time: Variable, unit: Variable | None) -> _Trial | None:
-    actual = fit.problem.actual.values
-    kept = min(math.floor(fit.n * (1 - HELD_BACK)), max(fit.n - _FEWEST_LATER, _FEWEST_EARLIER))
+def _on_later_periods(fit: Fit, time: Variable, holdout: Holdout) -> _Trial | None:
+    actual, unit = fit.problem.actual.values, holdout.unit
+    kept = min(math.floor(fit.n * (1 - HELD_BACK)), max(fit.n - holdout.fewest, _FEWEST_EARLIER))
     split = float(np.sort(time.values)[kept])
     early = time.values < split
     if not early.any():

@@ -16,7 +16,7 @@ from xlregress.render.excel.appearance import (
     plain_code,
 )
 from xlregress.render.excel.sheet_xml import DROPDOWN_TITLE, SETTINGS
-from xlregress.sources.workbook.parts import Element
+from xlregress.sources.workbook.parts import Element, parse
 
 _TRUE = ("1", "true")
 # A sheet may have a million rows, so they are searched as bytes and only the rest is parsed.
@@ -54,7 +54,7 @@ class OldSheetXml:
             self._rows, xml = xml[start.end() : end], xml[: start.end()] + xml[end:]
             if prefix:
                 self._rows = self._rows.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
-        self._root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
+        self._root = parse(xml)
 
     def setup(self) -> Setup:
         widths: dict[int, float] = {}

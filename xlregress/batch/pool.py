@@ -47,7 +47,7 @@ def run_on_executor(work: Work, tasks: Iterable[Task], executor: Executor, ahead
 
 def run_on_processes(work: Work, tasks: Iterable[Task], workers: int) -> Finished:
     """When a worker dies the pool fails every task that is out, so each is tried again alone."""
-    waiting, work = deque(tasks), partial(_then_collect, work)
+    waiting, work = deque(tasks), partial(_after_collecting, work)
     while waiting:
         suspects: list[Task] = []
         with _processes(min(workers, len(waiting))) as pool:
@@ -152,12 +152,10 @@ def _start_worker() -> None:
     gc.freeze()
 
 
-def _then_collect(work: Work, task: Task) -> Outcome:
-    """One search for cycles after each workbook costs far less than many while it is fitted."""
-    try:
-        return work(task)
-    finally:
-        gc.collect()
+def _after_collecting(work: Work, task: Task) -> Outcome:
+    """One search of what the last workbook left costs far less than many while it is fitted."""
+    gc.collect(0)
+    return work(task)
 
 
 def _leave_with_parent() -> None:

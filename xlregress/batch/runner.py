@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,16 +14,16 @@ from xlregress.batch.job import Job
 from xlregress.batch.outcome import BatchResult, Entry, Outcome, Task
 from xlregress.batch.owners import groups_named
 from xlregress.batch.pool import run_on_executor, run_on_processes, usable_cores
-from xlregress.batch.post import Post
 from xlregress.batch.state import STATE_FILE, State, open_state
 from xlregress.batch.tasks import Plan, content_digest, look_digest, plan_job, task_digest
 from xlregress.batch.work import process
-from xlregress.deliver.mail import check_settings
 from xlregress.deliver.staging import Access, clear_abandoned
 from xlregress.errors import UsageError
 from xlregress.remedy import Remedy
-from xlregress.render.email.addresses import check_addresses
 from xlregress.render.html import check_branding
+
+if TYPE_CHECKING:
+    from xlregress.batch.post import Post
 
 # Told of each entry as it is settled, and of how many workbooks there are.
 Watcher = Callable[[Entry, int], None]
@@ -55,10 +56,9 @@ def run_batch(
             watch(entry, len(plan.tasks))
 
     with open_state(plan.folder, job.name, dry_run, access) as state:
-        ledger = partial(_ledger, job, plan, state, send, dry_run)
-        post = Post(ledger, sending=send, dry_run=dry_run, hold=job.mail.hold_on_warning)
+        post = _post(job, plan, state, send, dry_run) if job.mail.recipients else None
         for task, outcome, unchanged in _outcomes(plan, state, executor, workers, dry_run):
-            mailings = post.handle(outcome.letters, task.folder)
+            mailings = post.handle(outcome.letters, task.folder) if post else ()
             settle(Entry(task.name, task.folder, outcome, unchanged, mailings))
         for name, problem in (plan.problems | _groups_not_found(job, entries)).items():
             settle(Entry(name, plan.folder, Outcome(problem)))
@@ -66,7 +66,8 @@ def run_batch(
         if dry_run:
             return BatchResult(entries, plan.folder, {})
         index = write_index(entries, plan.folder, job.name, plan.branding, access)
-        post.mark_reported()
+        if post:
+            post.mark_reported()
         state.mark_told()
         for folder in {plan.folder, *(task.folder for task in plan.tasks)}:
             clear_abandoned(folder)
@@ -77,6 +78,8 @@ def _check(job: Job, plan: Plan, send: bool, dry_run: bool) -> None:
     """Refuse at once what would otherwise fail on every workbook."""
     check_branding(plan.branding)
     for recipients in job.mail.recipients:
+        from xlregress.render.email.addresses import check_addresses
+
         check_addresses(recipients)
     if job.mail.groups and job.models and not any(spec.by for spec in job.models):
         raise UsageError('[mail.groups] needs a model with "by", to say which column holds them.')
@@ -87,11 +90,21 @@ def _check(job: Job, plan: Plan, send: bool, dry_run: bool) -> None:
             ", or add [mail] to a job file.",
         )
     if send and not dry_run:
+        from xlregress.deliver.mail import check_settings
+
         check_settings()
     if "pdf" in job.output.formats:
         from xlregress.deliver.pdf import find_browser
 
         find_browser()
+
+
+def _post(job: Job, plan: Plan, state: State, send: bool, dry_run: bool) -> "Post":
+    """A job with no mail need not wait for the mail modules to load."""
+    from xlregress.batch.post import Post
+
+    ledger = partial(_ledger, job, plan, state, send, dry_run)
+    return Post(ledger, sending=send, dry_run=dry_run, hold=job.mail.hold_on_warning)
 
 
 def _ledger(

@@ -5,6 +5,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -69,9 +70,8 @@ class Stage:
     def write(self, pieces: Iterable[Chunk]) -> Path:
         path = self._claim.with_suffix(f".{next(self._numbers)}{_SUFFIX}")
         self.files.append(path)
-        path.touch(self._access.mode, exist_ok=False)
-        self._access.restrict(path)
-        with path.open("wb") as file:
+        with open(path, "xb", opener=partial(os.open, mode=self._access.mode)) as file:
+            self._access.restrict(path)
             file.writelines(pieces)
         return path
 

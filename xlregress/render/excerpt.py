@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from unicodedata import east_asian_width
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from msgspec import Struct
 
-from xlregress.render.direction import in_order
-from xlregress.render.printable import printable
+from xlregress.render.escaping import as_html
 from xlregress.report.parts import Table
 
 # Widths are in digits. A phone is 390 px wide.
@@ -58,7 +57,7 @@ class Excerpt(Struct, frozen=True):
         names, every = self.names, range(len(self.headings))
         if not names:
             return [""] * len(self.rows), self
-        kept = [at for at in every[names:] if not any(_is_long(row[at]) for row in self.rows)]
+        kept = [at for at in every[names:] if not _long_ones(row[at] for row in self.rows)]
         while not self._fit(kept):
             del kept[0]
         moved = {at: self.headings[at] for at in every if at not in kept}
@@ -74,11 +73,11 @@ class Excerpt(Struct, frozen=True):
 
     def _least_width(self, at: int) -> float:
         heading = self.headings[at]
-        widths = [_LONG_CELL_WIDTH if heading.has_long_word else _widest_word(heading.text)]
-        for text in {row[at] for row in self.rows}:
-            unbroken = _width(text) if heading.numeric else _widest_word(text)
-            widths.append(_LONG_CELL_WIDTH if _is_long(text) else unbroken)
-        return max(widths) + _PADDING
+        head = _LONG_CELL_WIDTH if heading.has_long_word else _widest_word(heading.text)
+        texts = {row[at] for row in self.rows}
+        long = _long_ones(texts)
+        unbroken = map(_width if heading.numeric else _widest_word, texts - long)
+        return max(head, _LONG_CELL_WIDTH if long else 0, *unbroken) + _PADDING
 
 
 def excerpt(table: Table, most_rows: int = 100, most_columns: int = 13) -> Excerpt:
@@ -100,25 +99,20 @@ def excerpt(table: Table, most_rows: int = 100, most_columns: int = 13) -> Excer
 def _cells(texts: Sequence[str], heading: ColumnHead) -> list[str]:
     """A number never wraps; a remark that stands in for one may."""
     usual = ' class="n"' if heading.numeric else ""
-    # One look at the whole column shows that most need no care.
-    whole = "".join(texts)
-    htmls = texts if _html(whole) == whole else map(_html, texts)
+    long = _long_ones(texts)
     return [
-        f'<td class="long">{html}</td>' if _is_long(text) else f"<td{usual}>{html}</td>"
-        for text, html in zip(texts, htmls, strict=True)
+        f'<td class="long">{html}</td>' if text in long else f"<td{usual}>{html}</td>"
+        for text, html in zip(texts, as_html(texts), strict=True)
     ]
-
-
-def _html(text: str) -> str:
-    return str(escape(in_order(printable(text))))
 
 
 def _in_a_line(text: str, heading: ColumnHead) -> str:
     return f"{heading.text} {text}" if heading.numeric else text
 
 
-def _is_long(text: str) -> bool:
-    return 2 * len(text) > _LONGEST_UNBROKEN and _width(text) > _LONGEST_UNBROKEN
+def _long_ones(texts: Iterable[str]) -> set[str]:
+    most = _LONGEST_UNBROKEN
+    return {text for text in texts if 2 * len(text) > most and _width(text) > most}
 
 
 def _widest_word(text: str) -> int:

@@ -12,7 +12,7 @@ from xlregress.addin.panel.specs import model_spec, reading_spec
 from xlregress.calibration.roles import concentration_column, dilution_column
 from xlregress.data.periods.grid import periods_of
 from xlregress.data.prepare.header_words import words_of
-from xlregress.data.prepare.people.headers import PERIOD
+from xlregress.data.prepare.people.headers import is_period
 from xlregress.data.prepare.profile import ColumnProfile
 from xlregress.data.prepare.row_ids import is_id
 from xlregress.data.tables.other_table import other_table
@@ -62,8 +62,8 @@ def _is_a_measure(column: ColumnProfile, table: DataTable) -> bool:
     if column.detected != "number" or column.low == column.high:
         return False
     words, typed = words_of(column.name), table.column(column.name, Spec(y=""))
-    is_period = typed.is_whole and PERIOD.fullmatch(words) and not _AMOUNT_IN_PERIOD.search(words)
-    return not (is_period or is_id(table, typed))
+    is_time = typed.is_whole and is_period(words) and not _AMOUNT_IN_PERIOD.search(words)
+    return not (is_time or is_id(table, typed))
 
 
 def _last(names: Sequence[str]) -> str:

@@ -109,10 +109,9 @@ def plain_code(code: str) -> str:
 
 def appearance_of(sheet: Sheet) -> Appearance:
     cells: Counter[Style] = Counter()
-    for top, _, values, style in sheet.runs:
-        cells[style] += _filled(values)
-        if top <= RECORD_ROW < top + len(values):
-            cells[style] -= _filled(values[RECORD_ROW - top : RECORD_ROW - top + 1])
+    for run in sheet.runs:
+        count, at = _filled(run.values), RECORD_ROW - run.top
+        cells[run.style] += count if at < 0 else count - _filled(run.values[at : at + 1])
     lettering: Counter[Lettering] = Counter()
     placing: Counter[Placing] = Counter()
     for s, count in cells.items():
@@ -218,11 +217,10 @@ def _stem(name: str) -> str:
 def _filled(values: Floats | Sequence[Content]) -> int:
     if isinstance(values, np.ndarray):
         return int(np.count_nonzero(np.isfinite(values)))
-    return len([each for each in values if (each if type(each) is str else _is_filled(each))])
-
-
-def _is_filled(value: Content) -> bool:
-    return math.isfinite(value) if isinstance(value, _NUMBER) else bool(value)
+    count = 0
+    for value in values:
+        count += math.isfinite(value) if isinstance(value, _NUMBER) else bool(value)
+    return count
 
 
 def _digest(counts: Counter[Lettering] | Counter[Placing]) -> int:

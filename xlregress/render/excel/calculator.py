@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from xlregress.checks.impossible import is_impossible
 from xlregress.formats import Format
 from xlregress.limits import MOST_CALCULATOR_INTERVAL_COLUMNS
@@ -45,7 +47,7 @@ def add_calculator(page: Page, model: Calculator) -> None:
     if model.predictor.smearing.rate:
         labels.append("Average of such cases")
     for n, label in enumerate(labels):
-        page.advance(page.span(1, 1, label, CELL._replace(wrap=True, bold=not n)) + 8)
+        page.advance(page.span(1, 1, label, replace(CELL, wrap=True, bold=not n)) + 8)
     status = Area(page.row, 1, page.row, page.columns)
     page.advance(22)
     page.heading("Inputs")
@@ -56,9 +58,9 @@ def add_calculator(page: Page, model: Calculator) -> None:
     entries = [InputCells(*(address(row, place) for place in (2, 3, 4))) for row in rows]
     workings = Workings(sheet, model, entries, page.columns + 8)
     for n, (row, item) in enumerate(zip(rows, model.inputs, strict=True)):
-        sheet.put(row, 5, _check(workings, n, item), _FLAG._replace(indent=1, wrap=False))
+        sheet.put(row, 5, _check(workings, n, item), replace(_FLAG, indent=1, wrap=False))
     for n, formula in enumerate(_results(workings, model)):
-        style = CELL._replace(horizontal="right") if n else page.look.figure._replace(size=14)
+        style = replace(CELL, horizontal="right") if n else replace(page.look.figure, size=14)
         sheet.put(results + n, 2, formula, style.showing(model.format))
     sheet.spread(status, _status(workings, model), _FLAG)
     page.gap()
@@ -71,22 +73,22 @@ def add_calculator(page: Page, model: Calculator) -> None:
 
 def _add_header(page: Page) -> None:
     for place, text in enumerate(("Input", "Your value", "Data from", "Data to"), 1):
-        style = page.look.header._replace(horizontal="right" if place > 1 else "left")
+        style = replace(page.look.header, horizontal="right" if place > 1 else "left")
         page.sheet.put(page.row, place, text, style)
     page.advance(20)
 
 
 def _add_input(page: Page, item: Input) -> None:
     sheet, row = page.sheet, page.row
-    label, limit = CELL._replace(wrap=True), CELL._replace(horizontal="right", colour=GREY)
+    label, limit = replace(CELL, wrap=True), replace(CELL, horizontal="right", colour=GREY)
     sheet.put(row, 1, item.name, label)
     height = text_height(item.name, sheet.widths[1], label)
     if item.kind == "category":
         # In a text cell, a choice such as 02131 or 1-2 stays as it is.
-        sheet.put(row, 2, item.default, INPUT._replace(code="@"))
+        sheet.put(row, 2, item.default, replace(INPUT, code="@"))
         # Across both columns, since it is neither end of a range.
         hint = f"Pick from {len(item.levels):,} choices"
-        sheet.spread(Area(row, 3, row, 4), hint, limit._replace(horizontal="left", indent=1))
+        sheet.spread(Area(row, 3, row, 4), hint, replace(limit, horizontal="left", indent=1))
         sheet.put(row, 4, None, limit)
         height = max(height, text_height(max(item.levels, key=len), sheet.widths[2], INPUT))
     else:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from msgspec.structs import replace
+
 from xlregress.render.excel.charts.chart_data import attach_charts
 from xlregress.render.excel.charts.plot import plot_of
 from xlregress.render.excel.columns import (
@@ -54,10 +56,10 @@ def listing_sheet(
     sheet.listing = Area(HEADER_ROW, 1, HEADER_ROW + len(table), last)
     sheet.label_columns = len(list(takewhile(lambda each: each.role == "label", table.columns)))
     for place, column in enumerate(table.columns, 1):
-        style = CELL._replace(indent=1) if column.is_text else CELL._replace(horizontal="right")
+        style = replace(CELL, indent=1) if column.is_text else replace(CELL, horizontal="right")
         if place == 1 and any(links):
-            style = style._replace(colour=LINK, underline=True)
-        style = style._replace(bold=column.role == "total")
+            style = replace(style, colour=LINK, underline=True)
+        style = replace(style, bold=column.role == "total")
         shown = phrases_in_order(column) if column.heading in _REMARKS else column
         _add_column(sheet, place, shown, style, look, table.total_rows)
     linked = enumerate(links[:_MOST_LINKS], HEADER_ROW + 1)
@@ -79,8 +81,8 @@ def listing_sheet(
 def _add_column(
     sheet: Sheet, place: int, column: Column, style: Style, look: Look, totals: Sequence[int]
 ) -> None:
-    header = look.header._replace(horizontal=style.horizontal, indent=style.indent, vertical="top")
-    widest = style._replace(bold=style.bold or bool(totals))
+    header = replace(look.header, horizontal=style.horizontal, indent=style.indent, vertical="top")
+    widest = replace(style, bold=style.bold or bool(totals))
     words = words_width(column, widest)
     width = sheet.widths[place] = max(
         min(words, _WIDEST_TEXT),
@@ -92,13 +94,13 @@ def _add_column(
     # The spare line is for the filter's button.
     _heighten(sheet, HEADER_ROW, text_height(column.heading, width, header) + ROW_HEIGHT)
     if words > width:
-        style = style._replace(wrap=True)
+        style = replace(style, wrap=True)
         for row, height in enumerate(text_heights(column, width, widest), HEADER_ROW + 1):
             _heighten(sheet, row, height)
     count = len(column.values)
     edges = {0, count, *(edge for row in totals if row < count for edge in (row, row + 1))}
     for start, stop in pairwise(sorted(edges)):
-        own = style._replace(bold=style.bold or start in totals)
+        own = replace(style, bold=style.bold or start in totals)
         lines = lines_of(column, start, stop) if totals else column
         write_column(sheet, HEADER_ROW + 1 + start, place, lines, own)
 
@@ -139,7 +141,7 @@ def _add_charts(sheet: Sheet, charts: Sequence[Chart], look: Look, place: int) -
         lines = math.ceil(text_height(chart.note, _CHART_WIDTH, MUTED) / ROW_HEIGHT)
         caption = Area(frame.bottom + 1, place, frame.bottom + lines, place)
         if chart.note:
-            sheet.say(caption, chart.note, MUTED._replace(vertical="top"))
+            sheet.say(caption, chart.note, replace(MUTED, vertical="top"))
         top = pages.pop().top if n % on_page else row
         pages.append(Area(top, place, caption.bottom, place))
         row = caption.bottom + 1 + bool(chart.note)

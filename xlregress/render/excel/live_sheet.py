@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import repeat
 from numbers import Real
 
+from msgspec.structs import replace
+
 from xlregress.patterns import lazy_pattern
 from xlregress.render.excel.columns import number_width, write_column
 from xlregress.render.excel.fingerprint import WORKINGS, WORKINGS_ROW
@@ -47,8 +49,8 @@ def _add_entry(page: Page, entry: Entry) -> Area:
     value = Column("", [entry.value], entry.format)
     write_column(page.sheet, row, place, value, INPUT)
     page.sheet.widen(place, number_width(value, INPUT) + 2)
-    label_height = page.span(1, place - 1, entry.label, CELL._replace(wrap=True))
-    hint_height = page.span(place + 1, page.columns, entry.hint, MUTED._replace(indent=1))
+    label_height = page.span(1, place - 1, entry.label, replace(CELL, wrap=True))
+    hint_height = page.span(place + 1, page.columns, entry.hint, replace(MUTED, indent=1))
     page.advance(max(label_height, hint_height) + 6)
     return Area(row, place, row, place)
 
@@ -56,11 +58,11 @@ def _add_entry(page: Page, entry: Entry) -> Area:
 def _add_workings(sheet: Sheet, columns: Sequence[Column]) -> list[tuple[Column, Area]]:
     left, top = sheet.last_column + _GAP, WORKINGS_ROW + 2
     if columns:
-        sheet.put(WORKINGS_ROW, left, WORKINGS, _WORKING._replace(bold=True))
+        sheet.put(WORKINGS_ROW, left, WORKINGS, replace(_WORKING, bold=True))
     placed = []
     for place, column in enumerate(columns, left):
         sheet.widen(place, max(number_width(column, _WORKING), 16))
-        sheet.put(top - 1, place, column.heading, _WORKING._replace(rule=HAIRLINE))
+        sheet.put(top - 1, place, column.heading, replace(_WORKING, rule=HAIRLINE))
         write_column(sheet, top, place, column, _WORKING)
         placed.append((column, Area(top, place, top + max(len(column.values), 1) - 1, place)))
     return placed
@@ -78,7 +80,7 @@ def _write_formulas(
                 CellFormula(_with_addresses(text, line, named), _cached(value)) if text else value
                 for line, (value, text) in enumerate(zip(run.values, texts, strict=False), first)
             ]
-            sheet.runs[at] = run._replace(values=cells)
+            sheet.runs[at] = replace(run, values=cells)
 
 
 def _with_addresses(formula: str, line: int, named: Mapping[str, Area]) -> str:

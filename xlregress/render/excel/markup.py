@@ -75,4 +75,5 @@ def _cell_escape(match: re.Match[str]) -> str:
 def numerals(values: Floats) -> list[str]:
     """The shortest text that reads back as each number, and `null` where it is not finite."""
     array = np.ascontiguousarray(values, np.float64)
-    return orjson.dumps(array, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
+    text = orjson.dumps(array, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode()
+    return text.split(",") if text else []

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from xlregress.render.excel.charts.chart_data import attach_charts
 from xlregress.render.excel.charts.plot import Plot, plot_of
 from xlregress.render.excel.columns import number_width, write_column
@@ -65,17 +67,17 @@ class Page:
             self.advance(4)
 
     def fact(self, label: str, text: str) -> None:
-        style = BODY._replace(vertical="top")
-        label_height = self.span(1, LABEL_COLUMNS, label, style._replace(colour=GREY))
+        style = replace(BODY, vertical="top")
+        label_height = self.span(1, LABEL_COLUMNS, label, replace(style, colour=GREY))
         self.advance(max(label_height, self.span(LABEL_COLUMNS + 1, self.columns, text, style)) + 2)
 
     def figures(self, figures: Sequence[Figure]) -> None:
-        place, hint = LABEL_COLUMNS + 1, MUTED._replace(rule=CELL.rule, indent=1)
+        place, hint = LABEL_COLUMNS + 1, replace(MUTED, rule=CELL.rule, indent=1)
         for figure in figures:
             value = Column("", [figure.value], figure.format)
             write_column(self.sheet, self.row, place, value, self.look.figure)
             self.sheet.widen(place, number_width(value, self.look.figure))
-            label_height = self.span(1, place - 1, figure.label, CELL._replace(wrap=True))
+            label_height = self.span(1, place - 1, figure.label, replace(CELL, wrap=True))
             self.advance(
                 max(label_height, self.span(place + 1, self.columns, figure.hint, hint)) + 6
             )
@@ -106,7 +108,7 @@ class Page:
                 self._plots.append((plot, Area(top, left, self.row - 1, right)))
                 if plot.chart.note:
                     area = Area(self.row, left, self.row, right)
-                    self.sheet.say(area, plot.chart.note, MUTED._replace(vertical="top"))
+                    self.sheet.say(area, plot.chart.note, replace(MUTED, vertical="top"))
             if any(plot.chart.note for plot in plots):
                 self.advance(caption + 2)
 

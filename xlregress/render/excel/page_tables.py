@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from xlregress.render.excel.columns import (
     heading_width,
     lines_of,
@@ -58,7 +60,7 @@ def add_table(page: Page, table: Table, most: int = LAST_ROW, rest: str = "") ->
 def _style(column: Column, first: bool) -> Style:
     if first:
         return CELL
-    return CELL._replace(indent=1) if column.is_text else CELL._replace(horizontal="right")
+    return replace(CELL, indent=1) if column.is_text else replace(CELL, horizontal="right")
 
 
 def _spans(needs: Sequence[float], columns: int) -> list[int]:
@@ -92,14 +94,14 @@ def _add_column(
 ) -> list[float]:
     """Returns the height that the header and each line need."""
     sheet, top, count = page.sheet, page.row, len(column.values)
-    header = page.look.header._replace(horizontal=style.horizontal, indent=style.indent)
+    header = replace(page.look.header, horizontal=style.horizontal, indent=style.indent)
     for place in range(left, right + 1):
         sheet.widen(place, GRID[0])
     if left == right:
         sheet.widen(left, heading_width(column.heading, header, _WIDEST_HEADING, lines=2))
     sheet.widen(left, number_width(column, style))
     width = sheet.width_of(left, right)
-    style = style._replace(wrap=need > width)
+    style = replace(style, wrap=need > width)
     sheet.spread(Area(top, left, top, right), column.heading, header)
     write_column(sheet, top + 1, left, column, style)
     for place in range(left + 1, right + 1):

@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from operator import attrgetter
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xlregress.render.excel.markup import Destination, cell_text, numerals
 from xlregress.render.excel.sheet import CellFormula, Content, Run, Sheet
@@ -17,6 +18,7 @@ from xlregress.sources.addresses import letters
 _CELLS_IN_CHUNK = 4_096
 _VALUES_AT_ONCE = 1_024
 _UNSIGNED_ZERO = 0.0  # adding it turns -0, which spreadsheets lack, into 0
+_NO_MORE: Iterator[list[str]] = iter(())
 
 Written = dict[Content, str]  # for each value, the rest of its cell after the style
 
@@ -29,8 +31,9 @@ class _Feed(Struct):
     start: str
     opening: str
     closing: str
-    pieces: Iterator[str]
     has_gaps: bool
+    pieces: list[str]  # those that are ready
+    batches: Iterator[list[str]]  # and the rest
 
 
 def row_chunks(sheet: Sheet, host: Destination) -> Iterator[bytes]:
@@ -67,8 +70,12 @@ def _rows(rows: range, feeds: Sequence[_Feed], height: float | None) -> bytes:
     parts = row * count
     parts[1::width] = numbers
     for place, feed in zip(range(3, width, 4), feeds, strict=True):
+        pieces = feed.pieces
+        while len(pieces) < count:
+            pieces += next(feed.batches)
         parts[place::width] = numbers
-        parts[place + 2 :: width] = islice(feed.pieces, count)
+        parts[place + 2 :: width] = pieces[:count]
+        del pieces[:count]
     xml = "".join(parts).encode()
     return xml.replace(b"<v>null</v>", b"") if has_gaps else xml
 
@@ -81,9 +88,12 @@ def _height(points: float | None) -> str:
 
 def _in_serials(run: Run, host: Destination) -> Run:
     if isinstance(run.values, np.ndarray):
-        return run._replace(values=run.values + host.epoch)
-    return run._replace(
-        values=[each + host.epoch if isinstance(each, int | float) else each for each in run.values]
+        return replace(run, values=run.values + host.epoch)
+    return replace(
+        run,
+        values=[
+            each + host.epoch if isinstance(each, int | float) else each for each in run.values
+        ],
     )
 
 
@@ -92,20 +102,23 @@ def _is_short_list(run: Run) -> bool:
 
 
 def _feed(run: Run, host: Destination, short: Written) -> _Feed:
-    top, column, values, style = run
-    end, start, index = top + len(values), f'<c r="{letters(column)}', host.style_index(style)
+    column, values = run.column, run.values
+    end, start = run.top + len(values), f'<c r="{letters(column)}'
+    opening = f'" s="{host.style_index(run.style)}"'
     if _is_short_list(run):
-        pieces = map(short.__getitem__, values)
-        return _Feed(column, end, start, f'" s="{index}"', "", pieces, False)
+        return _Feed(column, end, start, opening, "", False, _pieces(values, short), _NO_MORE)
     starts = range(0, len(values), _VALUES_AT_ONCE)
     if isinstance(values, np.ndarray):
-        slices = (values[at : at + _VALUES_AT_ONCE] + _UNSIGNED_ZERO for at in starts)
-        numbers = chain.from_iterable(map(numerals, slices))
+        numbers = (numerals(values[at : at + _VALUES_AT_ONCE] + _UNSIGNED_ZERO) for at in starts)
         has_gaps = not np.isfinite(values).all()
-        return _Feed(column, end, start, f'" s="{index}"><v>', "</v></c>", numbers, has_gaps)
+        return _Feed(column, end, start, f"{opening}><v>", "</v></c>", has_gaps, [], numbers)
     batches = (values[at : at + _VALUES_AT_ONCE] for at in starts)
-    cells = (map(_written(batch, host).__getitem__, batch) for batch in batches)
-    return _Feed(column, end, start, f'" s="{index}"', "", chain.from_iterable(cells), False)
+    cells = (_pieces(batch, _written(batch, host)) for batch in batches)
+    return _Feed(column, end, start, opening, "", False, [], cells)
+
+
+def _pieces(values: Iterable[Content], written: Written) -> list[str]:
+    return list(map(written.__getitem__, values))
 
 
 def _written(values: Iterable[Content], host: Destination) -> Written:

@@ -1,6 +1,7 @@
 """A result sheet, before it is written into any workbook. Rows and columns count from 1."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
@@ -23,7 +24,7 @@ Content = str | float | CellFormula | None
 Visibility = Literal["visible", "hidden", "veryHidden"]
 
 
-class Run(NamedTuple):
+class Run(Struct, frozen=True, eq=False):
     """Cells going down a column in one style. A date is days since EPOCH."""
 
     top: int
@@ -67,11 +68,9 @@ class Sheet(Struct, eq=False):
     def put(self, row: int, column: int, value: Content, style: Style) -> None:
         self.runs.append(Run(row, column, (value,), style))
 
-    def fill(self, top: int, column: int, values: Floats | Sequence[Content], style: Style) -> Area:
-        run = Run(top, column, values, style)
+    def fill(self, top: int, column: int, values: Floats | Sequence[Content], style: Style) -> None:
         if len(values):
-            self.runs.append(run)
-        return run.area
+            self.runs.append(Run(top, column, values, style))
 
     def spread(self, area: Area, value: Content, style: Style) -> None:
         self.put(area.top, area.left, value, style)
@@ -89,7 +88,7 @@ class Sheet(Struct, eq=False):
 
     @property
     def last_column(self) -> int:
-        return max(*self.widths, *(run.column for run in self.runs))
+        return max(*self.widths, *map(attrgetter("column"), self.runs))
 
     def reference(self, area: Area) -> str:
         return self.qualified(absolute(area))

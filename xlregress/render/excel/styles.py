@@ -1,7 +1,9 @@
 """How cells look: number formats, and the named styles that layouts use."""
 
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from xlregress.formats import SMALLEST_P, Format
 from xlregress.render.colours import luminance, on_light
@@ -19,7 +21,7 @@ EARLIEST_DATE = -24107
 _LONGEST_UNIT = 60  # a number format holds 255 characters
 
 
-class Style(NamedTuple):
+class Style(Struct, frozen=True, cache_hash=True):
     """Colours are RRGGBB."""
 
     code: str = "General"
@@ -46,17 +48,17 @@ WARNING = Style(colour="7A4100", fill="FFF3D6", wrap=True, indent=1)
 INPUT = Style(colour="0000CC", fill="FFFBE6", rule="C9B458", horizontal="right", wrap=True)
 
 
-_VERDICT = WARNING._replace(bold=True)
+_VERDICT = replace(WARNING, bold=True)
 PARAGRAPHS = {
     "body": BODY,
-    "lead": BODY._replace(size=12),
-    "strong": BODY._replace(bold=True),
+    "lead": replace(BODY, size=12),
+    "strong": replace(BODY, bold=True),
     "muted": MUTED,
-    "boxed": BODY._replace(fill="F3F4F6", indent=1),
+    "boxed": replace(BODY, fill="F3F4F6", indent=1),
     "alert": WARNING,
-    "sound": _VERDICT._replace(colour="1B5E20", fill="E6F4EA"),
+    "sound": replace(_VERDICT, colour="1B5E20", fill="E6F4EA"),
     "caution": _VERDICT,
-    "weak": _VERDICT._replace(colour="9C1C1C", fill="FDE8E8"),
+    "weak": replace(_VERDICT, colour="9C1C1C", fill="FDE8E8"),
 }
 FILLS = frozenset(style.fill for style in (INPUT, *PARAGRAPHS.values()) if style.fill)
 
@@ -71,12 +73,12 @@ class Look:
         self.title = Style(size=16, bold=True, colour=self.accent, wrap=True)
         self.heading = Style(size=13, bold=True, colour=self.accent, wrap=True)
         self.header = Style(bold=True, colour=on_brand, fill=self.brand, wrap=True)
-        self.figure = CELL._replace(size=12, bold=True, colour=self.accent, horizontal="right")
+        self.figure = replace(CELL, size=12, bold=True, colour=self.accent, horizontal="right")
 
 
 @lru_cache(maxsize=256)
 def _showing(style: Style, form: Format) -> Style:
-    return style._replace(code=number_code(form))
+    return replace(style, code=number_code(form))
 
 
 def number_code(form: Format, thousands: int = 0) -> str:

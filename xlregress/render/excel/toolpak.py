@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 import numpy as np
+from msgspec.structs import replace
 
 from xlregress.render.excel.measure import padding, text_width
 from xlregress.render.excel.sheet import Sheet
@@ -29,10 +30,10 @@ def toolpak_sheet(name: str, look: Look, byline: str, rows: Sequence[Sequence[Va
             sheet.say(Area(top, 2, top, last), str(lines[0][1]), MUTED)
         elif kind:
             for place, values in enumerate(zip_longest(*lines), 1):
-                style = _STYLES[kind]._replace(horizontal="right" if place > 1 else "left")
+                style = replace(_STYLES[kind], horizontal="right" if place > 1 else "left")
                 sheet.fill(top, place, _packed(values), style)
         top += len(lines)
-    sheet.put(2, 1, byline, MUTED._replace(wrap=False))
+    sheet.put(2, 1, byline, replace(MUTED, wrap=False))
     label = Style(bold=True)
     longest = max(text_width(row[0], label) for row in rows if row and isinstance(row[0], str))
     sheet.widths = dict.fromkeys(range(2, last + 1), _WIDTH)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from xlregress.model.predictor import ESTIMABLE_TOLERANCE, departs
 from xlregress.model.solvers.factors import triangle_of
@@ -56,7 +57,7 @@ class Workings:
         self._case = model.case([opening_value(item) for item in model.inputs])
         self.opening = predictor.predict(self._case, 1)
         self._x = np.nan_to_num(predictor.design.matrix(self._case, 1)[0])
-        sheet.put(WORKINGS_ROW, left, WORKINGS, _STYLE._replace(bold=True))
+        sheet.put(WORKINGS_ROW, left, WORKINGS, replace(_STYLE, bold=True))
         self._read_inputs(entries)
         self._column("Term", predictor.design.names)
         products = list(map(CellFormula, map(self._product, model.products), self._x.tolist()))
@@ -213,10 +214,12 @@ class Workings:
         return "*".join(factors) if rate else ""
 
     def _column(self, heading: str, values: Floats | Sequence[Content]) -> Area:
-        self._sheet.widen(self._place, 18)
-        self._sheet.put(_TOP - 1, self._place, heading, _STYLE._replace(rule=HAIRLINE))
+        sheet, place = self._sheet, self._place
+        sheet.widen(place, 18)
+        sheet.put(_TOP - 1, place, heading, replace(_STYLE, rule=HAIRLINE))
+        sheet.fill(_TOP, place, values, _STYLE)
         self._place += 1
-        return self._sheet.fill(_TOP, self._place - 1, values, _STYLE)
+        return Area(_TOP, place, _TOP + len(values) - 1, place)
 
     def _cells(self, heading: str, values: Sequence[CellFormula | float]) -> list[WorkingCell]:
         place = self._column(heading, values).left

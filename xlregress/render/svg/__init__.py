@@ -5,6 +5,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xlregress.render.colours import on_either
+from xlregress.render.escaping import as_html
 from xlregress.render.svg.axes import GAP, Label, bottom_side, left_side, spans
 from xlregress.render.svg.drawable import drawable, in_decades, names_its_points, turned_to_fit
 from xlregress.render.svg.marks import Pen
@@ -13,6 +14,8 @@ from xlregress.render.svg.text import FONT_SIZE, FONTS, LINE_HEIGHT, width_of, w
 from xlregress.render.templates import render
 from xlregress.report.parts import Chart
 from xlregress.spec import Branding
+
+Line = tuple[float, float, str, str]  # its x, baseline, anchor and text
 
 _UNBRANDED = Branding()
 _SWATCH = 22
@@ -68,6 +71,7 @@ def render_svg(chart: Chart, width: int = 720, branding: Branding = _UNBRANDED) 
             y_grid=left.grid,
             labels=_lines([*left.labels, *bottom.labels, *names, *(key.label for key in legend)]),
             titles=_lines([annotation, y_title, x_title]),
+            text=_text,
             legend=legend,
             marks=[pen.draw(series) for series in chart.series],
             order=_drawing_order(chart),
@@ -99,13 +103,23 @@ def _legend(chart: Chart, width: int) -> tuple[list[Key], float]:
     return keys, bottom + GAP + 2 if keys else 1
 
 
-def _lines(labels: list[Label]) -> list[tuple[float, float, str, str]]:
-    """Each line of text with its x, baseline and anchor."""
+def _lines(labels: list[Label]) -> list[Line]:
     return [
         (label.x, round(label.y + FONT_SIZE / 3 + number * LINE_HEIGHT, 1), label.anchor, line)
         for label in labels
         for number, line in enumerate(label.lines)
     ]
+
+
+def _text(lines: list[Line]) -> Markup:
+    """A loop in the template would take several times as long."""
+    texts = as_html([line[-1] for line in lines])
+    return Markup(
+        "".join(
+            f'<text x="{x}" y="{y}" text-anchor="{anchor}">{text}</text>\n'
+            for (x, y, anchor, _), text in zip(lines, texts, strict=True)
+        )
+    )
 
 
 def _x_title(title: str, left: float, width: int, top: float) -> Label:

@@ -20,7 +20,7 @@ _MOST_KINDS = 7
 _SAMPLE = 60
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _YEARS = (1900, 2100)
-_NO_PERSON = (headers.THING, headers.KIND, headers.PERIOD, headers.HEAD_COUNT)
+_NO_PERSON = (headers.is_thing, headers.is_kind, headers.is_period, headers.is_head_count)
 
 
 def people_of(table: DataTable, spec: Spec, shown: Collection[str | None]) -> Indexes | None:
@@ -46,14 +46,14 @@ class People:
         columns = self._columns
         found = [column for column in columns.all if self._names_them(column)]
         # Beside Employee, a number that repeats is more likely a payslip's than a person's.
-        if not any(self._says(headers.CERTAIN, column) for column in found):
+        if not any(self._says(headers.is_certain, column) for column in found):
             found += filter(self._is_their_identifier, columns.all)
         if not found:
             return self._of_rows_of_pay() if self._is_about_pay else None
         finest = max(found, key=lambda column: column.spellings)
         if finest.name in shown:
             return None
-        parts = [column for column in found if self._says(headers.NAME_PART, column)]
+        parts = [column for column in found if self._says(headers.is_name_part, column)]
         return columns.combined(parts if finest in parts else [finest])
 
     def _of_rows_of_pay(self) -> Indexes | None:
@@ -70,25 +70,25 @@ class People:
         if column.detected in ("empty", "date"):
             return False
         words = self._columns.words[column.name]
-        certain = self._says(headers.CERTAIN, column)
+        certain = self._says(headers.is_certain, column)
         if column.detected == "number":
-            is_named = (certain or words == "subject") and not headers.MAY_COUNT.fullmatch(words)
+            is_named = (certain or words == "subject") and words not in headers.MAY_COUNT
             return is_named and _could_be_numbering(column)
         sample, is_few = _sample(column), column.spellings <= _MOST_KINDS
         if not sample or values.are_personal(sample):
             return bool(sample)
         if is_few and values.are_kinds(sample):
             return False
-        if self._says(headers.THING, column) or values.are_places_or_firms(sample):
-            return certain and self._says(headers.OF_PERSON, column)
+        if self._says(headers.is_thing, column) or values.are_places_or_firms(sample):
+            return certain and self._says(headers.is_of_person, column)
         if values.are_names(sample):
             return True
         if certain:
             return words != "name" or not self._matches_a_thing(column)
-        if self._says(headers.POSSIBLE, column):
+        if self._says(headers.is_possible, column):
             is_many = not is_few and words != "subject"
             return is_many or values.name_share(sample) > 0 or values.are_numbered(sample)
-        return self._says(headers.NAME_PART, column) and self._has_name_in_parts
+        return self._says(headers.is_name_part, column) and self._has_name_in_parts
 
     def _is_their_identifier(self, column: TypedColumn) -> bool:
         """An identifier that repeats is a person's, unless the table says that it is not."""
@@ -101,9 +101,9 @@ class People:
             sample = _sample(column)
             has_digits, is_serial = values.have_digits(sample), values.are_serials(sample)
             is_label = not (values.are_kinds(sample) or values.are_places_or_firms(sample))
-        if self._says(headers.IDENTIFIER, column):
+        if self._says(headers.is_identifier, column):
             found = has_digits or column.spellings > _MOST_KINDS
-        elif self._says(headers.NUMBERING, column):
+        elif self._says(headers.is_numbering, column):
             # A Reynolds number is a measure, and a visit number a count.
             found = (has_digits and self._recurs(column)) or (
                 is_serial and self._columns.fixes_a_label(column)
@@ -116,7 +116,7 @@ class People:
     def _may_be_theirs(self, column: TypedColumn) -> bool:
         return (
             column.detected not in ("empty", "date")
-            and not any(self._says(pattern, column) for pattern in _NO_PERSON)
+            and not any(self._says(test, column) for test in _NO_PERSON)
             and 1 < column.spellings < column.named.sum()
         )
 
@@ -131,19 +131,20 @@ class People:
         count = self._columns.count
         return any(
             count([column]) == count([thing]) == count([column, thing])
-            for thing in self._columns.headed(headers.THING)
+            for thing in self._columns.headed(headers.is_thing)
         )
 
     @cached_property
     def _heads(self) -> TypedColumn | None:
         """The column that counts people. One that never passes 1 is a person's own FTE."""
-        counts = self._columns.headed(headers.HEAD_COUNT)
+        counts = self._columns.headed(headers.is_head_count)
         return next((c for c in counts if c.detected == "number" and (c.numbers > 1).any()), None)
 
     @cached_property
     def _has_name_in_parts(self) -> bool:
         """As First beside Last."""
-        return sum(each.detected == "text" for each in self._columns.headed(headers.NAME_PART)) > 1
+        parts = self._columns.headed(headers.is_name_part)
+        return sum(each.detected == "text" for each in parts) > 1
 
 
 def _could_be_numbering(column: TypedColumn) -> bool:

@@ -1,6 +1,5 @@
 """A table's columns by what their headers say, and how their values go together."""
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -31,15 +30,15 @@ class Columns:
     @cached_property
     def clocks(self) -> list[list[TypedColumn]]:
         """What may tell the periods apart: one column, or such as Year and Month together."""
-        named = self.headed(headers.PERIOD)
+        named = self.headed(headers.is_period)
         alone = [[each] for each in self.all if each.detected == "date" or each in named]
         return [*alone, named] if len(named) > 1 else alone
 
-    def says(self, pattern: re.Pattern[str], column: TypedColumn) -> bool:
-        return bool(pattern.fullmatch(self.words[column.name]))
+    def says(self, test: headers.Test, column: TypedColumn) -> bool:
+        return test(self.words[column.name])
 
-    def headed(self, pattern: re.Pattern[str]) -> list[TypedColumn]:
-        return [column for column in self.all if self.says(pattern, column)]
+    def headed(self, test: headers.Test) -> list[TypedColumn]:
+        return [column for column in self.all if self.says(test, column)]
 
     def combined(self, columns: Iterable[TypedColumn]) -> Indexes:
         """A code for each combination of their values. A blank is one more value."""

@@ -25,7 +25,7 @@ def people_by_head_count(columns: Columns, heads: TypedColumn) -> Indexes | None
     if clock is None:
         return None
     # A label that has no bearing on the head count, such as the kind of pay, makes no new unit.
-    for label in sorted(labels, key=lambda column: columns.says(headers.THING, column)):
+    for label in sorted(labels, key=lambda column: columns.says(headers.is_thing, column)):
         rest = [column for column in labels if column is not label]
         if rest and columns.count([*rest, *clock]) == columns.count([*rest, *clock, heads]):
             labels = rest
@@ -36,6 +36,6 @@ def people_by_head_count(columns: Columns, heads: TypedColumn) -> Indexes | None
 
 
 def _is_numbered_unit(columns: Columns, column: TypedColumn) -> bool:
-    patterns = (headers.THING, headers.IDENTIFIER)
-    is_label = any(columns.says(pattern, column) for pattern in patterns)
+    tests = (headers.is_thing, headers.is_identifier)
+    is_label = any(columns.says(test, column) for test in tests)
     return is_label and 2 * column.spellings <= columns.rows

@@ -5,21 +5,22 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 from xlregress.data.prepare.people.common_names import FAMILY_NAMES, GIVEN_NAMES
-from xlregress.data.prepare.people.headers import PERSON, ROLE
+from xlregress.data.prepare.people.headers import PEOPLE, phrases
 from xlregress.patterns import lazy_pattern
 
 _PERSONAL = lazy_pattern(
-    rf"(?i:(?:{PERSON}|{ROLE})[ _#-]*(?:\d+|[a-z])|(?:mr|mrs|ms|miss|mx|dr|prof)\.? .+)"
+    r"(?i:(?:mr|mrs|ms|miss|mx|dr|prof)\.? .+)"
     r"|[^@\s]+@[^@\s]+\.\w+|[A-Z]\. ?(?:[A-Z]\. ?)?[A-Z][a-z].*"
 )
-_KIND = lazy_pattern(
-    rf"(?:{PERSON}|{ROLE}|yes|no|true|false|full|part|(?:full|part)time|ft|pt|perm|permanent|temp|"
-    "temporary|contract|fixed|casual|seasonal|agency|freelancer?|intern|trainee|apprentice|hourly|"
-    "salaried|exempt|union|internal|external|remote|onsite|hybrid|office|field|junior|senior|mid|"
-    "management|admin|support|clerical|manual|skilled|unskilled|qualified|trained|untrained|new|"
-    "existing|returning|current|former|active|inactive|retired|male|female|men|women|adult|child|"
-    "inpatient|outpatient|(?:under|post)?graduate|domestic|international|day|night|low|medium|high|"
-    "grade|band|level|tier|other|sales|finance|operations|ops|marketing|hr|legal|north|south)s?"
+_LABELLED = lazy_pattern(r"(\D{1,20}?)[ _#-]*(?:\d+|[a-z])")
+_KINDS = PEOPLE | phrases(
+    "yes|no|true|false|full|part|fulltime|parttime|ft|pt|perm|permanent|temp|temporary|contract|"
+    "fixed|casual|seasonal|agency|freelance|freelancer|intern|trainee|apprentice|hourly|salaried|"
+    "exempt|union|internal|external|remote|onsite|hybrid|office|field|junior|senior|mid|management|"
+    "admin|support|clerical|manual|skilled|unskilled|qualified|trained|untrained|new|existing|"
+    "returning|current|former|active|inactive|retired|male|female|men|women|adult|child|inpatient|"
+    "outpatient|graduate|undergraduate|postgraduate|domestic|international|day|night|low|medium|"
+    "high|grade|band|level|tier|other|sales|finance|operations|ops|marketing|hr|legal|north|south"
 )
 _PLACE_OR_FIRM = lazy_pattern(
     "street|st|road|rd|avenue|square|town|city|airport|station|centre|center|mall|san|"
@@ -31,7 +32,7 @@ _MOST_WORDS = 4
 
 def are_personal(values: Sequence[str]) -> bool:
     """Titles, initials and email addresses, which name a person under any header."""
-    return _share(values, _PERSONAL.fullmatch) > 0.5
+    return _share(values, _is_personal) > 0.5
 
 
 def are_kinds(values: Sequence[str]) -> bool:
@@ -67,6 +68,11 @@ def name_share(values: Sequence[str]) -> float:
     return _share(values, _is_name)
 
 
+def _is_personal(value: str) -> bool:
+    labelled = _LABELLED.fullmatch(value.lower())  # as Patient 12 and Employee B are
+    return bool(_PERSONAL.fullmatch(value) or (labelled and labelled[1] in PEOPLE))
+
+
 def _is_name(value: str) -> bool:
     words = _words(value)
     if len(words) > _MOST_WORDS or _is_place_or_firm(value) or re.search(r"\d", value):
@@ -83,7 +89,7 @@ def _is_surname_first(value: str) -> bool:
 
 
 def _is_kind(value: str) -> bool:
-    return any(map(_KIND.fullmatch, _words(value)))
+    return any(word in _KINDS or word.removesuffix("s") in _KINDS for word in _words(value))
 
 
 def _is_place_or_firm(value: str) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from xlregress.render.direction import in_order
 from xlregress.render.excel.charts.plot import Plot
 from xlregress.render.excel.columns import write_column
@@ -21,13 +23,13 @@ def attach_charts(sheet: Sheet, plots: Sequence[tuple[Plot, Area]]) -> None:
     place = sheet.last_column + _GAP
     for plot, frame in plots:
         sheet.put(
-            _TOP, place, in_order(f"Chart data: {plot.chart.title}"), _DATA._replace(bold=True)
+            _TOP, place, in_order(f"Chart data: {plot.chart.title}"), replace(_DATA, bold=True)
         )
         areas = []
         for column in plot.columns:
             sheet.widen(place, _WIDTH)
             heading = shortened(column.heading, _WIDTH - 1, _DATA)
-            sheet.put(_TOP + 1, place, heading, _DATA._replace(rule=HAIRLINE))
+            sheet.put(_TOP + 1, place, heading, replace(_DATA, rule=HAIRLINE))
             write_column(sheet, _TOP + 2, place, column, _DATA)
             areas.append(Area(_TOP + 2, place, _TOP + 1 + len(column.values), place))
             place += 1

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, count
 
 import numpy as np
+from msgspec.structs import replace
 
 from xlregress.formats import DATE
 from xlregress.render.direction import in_order
@@ -168,8 +170,8 @@ class _ChartWriter:
     def _numbers(self, place: int) -> str:
         column = self.plot.columns[place]
         values = np.asarray(column.values) + (self.host.epoch if column.format == DATE else 0)
-        pairs = zip(_point_tags(len(values)), numerals(values), strict=False)
-        points = "".join([f"{tag}{text}</c:v></c:pt>" for tag, text in pairs if text != "null"])
+        known = np.isfinite(values)
+        points = _point_pattern(known.tobytes()) % tuple(numerals(values[known]))
         return (
             f"<c:numRef><c:f>{escaped(self.sheet.reference(self.data[place]))}</c:f><c:numCache>"
             f'<c:formatCode>General</c:formatCode><c:ptCount val="{len(values)}"/>{points}'
@@ -207,13 +209,14 @@ class _ChartWriter:
         )
         return (
             f'<c:legend><c:legendPos val="b"/>{unnamed}<c:overlay val="0"/>'
-            f"{_text_style(_LABEL._replace(size=9, colour=INK))}</c:legend>"
+            f"{_text_style(replace(_LABEL, size=9, colour=INK))}</c:legend>"
         )
 
 
 @lru_cache(maxsize=16)
-def _point_tags(count: int) -> list[str]:
-    return [f'<c:pt idx="{at}"><c:v>' for at in range(count)]
+def _point_pattern(known: bytes) -> str:
+    """With a gap for each number. `known` has a byte for each point, which is 0 if it has none."""
+    return "".join(f'<c:pt idx="{at}"><c:v>%s</c:v></c:pt>' for at in compress(count(), known))
 
 
 def _shown(side: str, is_name: bool) -> str:

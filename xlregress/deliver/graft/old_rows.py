@@ -28,7 +28,7 @@ class OldRows:
         self.heights: dict[int, float] = {}
         for number, rows in enumerate(map(sheet.without_prefix, sheet)):
             # Plain rows lack these letters, and one byte is found far faster than a pattern.
-            self.are_grouped |= b"L" in rows and bool(_GROUPED_ROW.search(rows))
+            self.are_grouped |= b"u" in rows and bool(_GROUPED_ROW.search(rows))
             if number == 0 and (record := _RECORD_ROW.search(rows)):
                 self.styles |= _styles_in(Tags(record[0]))[0]
                 rows = rows[: record.start()] + rows[record.end() :]

@@ -217,10 +217,11 @@ def _stem(name: str) -> str:
 def _filled(values: Floats | Sequence[Content]) -> int:
     if isinstance(values, np.ndarray):
         return int(np.count_nonzero(np.isfinite(values)))
-    count = 0
-    for value in values:
-        count += math.isfinite(value) if isinstance(value, _NUMBER) else bool(value)
-    return count
+    return len([each for each in values if (each if type(each) is str else _is_filled(each))])
+
+
+def _is_filled(value: Content) -> bool:
+    return math.isfinite(value) if isinstance(value, _NUMBER) else bool(value)
 
 
 def _digest(counts: Counter[Lettering] | Counter[Placing]) -> int:

@@ -66,7 +66,7 @@ def _rows(rows: range, feeds: Sequence[_Feed], height: float | None) -> bytes:
         row += (closing + feed.start, "", feed.opening, "")
         closing, has_gaps = feed.closing, has_gaps or feed.has_gaps
     row.append(closing + "</row>")
-    width, count, numbers = len(row), len(rows), list(map(str, rows))
+    width, count, numbers = len(row), len(rows), list(map(repr, rows))
     parts = row * count
     parts[1::width] = numbers
     for place, feed in zip(range(3, width, 4), feeds, strict=True):

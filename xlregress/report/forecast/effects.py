@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from xlregress.forecast.lines import Line
 from xlregress.model.claims import holm, p_values
 from xlregress.model.effects import Estimates, MarginalEffect
-from xlregress.model.link import IDENTITY, LOG
+from xlregress.model.link import IDENTITY, LOG, Link
 from xlregress.report.drivers import Effect
 from xlregress.report.forecast.view import ForecastView
 from xlregress.report.parts import Column, Table
-from xlregress.report.sections.drivers import effect_columns
+from xlregress.report.sections.drivers import difference_in, effect_columns
 from xlregress.report.steps import difference_text, steps_for
 from xlregress.variables import Unit
 from xlregress.wording import quoted
@@ -62,9 +62,12 @@ def _effects(view: ForecastView, marginal: MarginalEffect) -> list[tuple[Effect,
     return found
 
 
+def _link(view: ForecastView) -> Link:
+    return LOG if view.forecast.periods.dataset.formula.target.function == "log" else IDENTITY
+
+
 def _unit(view: ForecastView) -> Unit:
-    is_log = view.forecast.periods.dataset.formula.target.function == "log"
-    return (LOG if is_log else IDENTITY).effect_unit(view.unit)
+    return _link(view).effect_unit(view.unit)
 
 
 def effect_sentences(view: ForecastView, line: Line) -> list[str]:
@@ -99,7 +102,8 @@ def table(view: ForecastView) -> list[Table]:
     pairs = [(group, each) for group, own in effects_by_group(view).items() for each in own]
     if not pairs:
         return []
-    effects, heading = [each for _, each in pairs], f"Difference in {view.target}"
+    effects = [each for _, each in pairs]
+    heading = difference_in(view.target, _link(view), view.unit)
     columns = [
         Column("Group", [group if view.forecast.is_grouped else None for group, _ in pairs]),
         *effect_columns(effects, heading, _unit(view), view.level),

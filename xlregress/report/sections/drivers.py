@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xlregress.formats import PERCENT, Format, rounded, significant
+from xlregress.model.link import Link
 from xlregress.report.drivers import Driver, Effect, effect_unit
 from xlregress.report.order import ranked
 from xlregress.report.parts import Axis, Chart, Column, Series, Table
@@ -22,7 +23,12 @@ _UNCLEAR = "Unclear"
 
 
 def effect_heading(view: ModelView) -> str:
-    return f"Difference in {view.outcome}"
+    return difference_in(view.outcome, view.link, view.unit)
+
+
+def difference_in(outcome: str, link: Link, unit: Unit) -> str:
+    """A cell shows percentage points with a % sign, which alone would read as a ratio."""
+    return f"Difference in {outcome}{' (percentage points)' if link.in_points(unit) else ''}"
 
 
 def table(subject: Subject) -> list[Table]:
@@ -55,7 +61,7 @@ def effect_columns(effects: Sequence[Effect], heading: str, unit: Unit, level: s
 def _note(views: Sequence[ModelView], effects: Sequence[Effect]) -> str:
     notes = {
         "Each line holds the other predictors the same.": any(v.effects[1:] for v in views),
-        "Differences are in percentage points, averaged over the rows.": bool(views[0].event),
+        "Differences are averaged over the rows.": bool(views[0].event),
         "Where a predictor is in an interaction, its line is an average over the rows.": any(
             each.averaged for each in effects
         ),

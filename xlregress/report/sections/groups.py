@@ -22,7 +22,7 @@ from xlregress.report.sections.answer import (
     unseen,
 )
 from xlregress.report.sections.claims import allowance_sentence, effect_sentence
-from xlregress.report.sections.drivers import ranges_chart
+from xlregress.report.sections.drivers import effect_heading, ranges_chart
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
 from xlregress.terms import sum_name
@@ -171,9 +171,8 @@ def _table(views: Sequence[ModelView], effects: GroupEffects, labels: list[str],
         columns.append(Column(label, sizes, size))
     warnings = [sum(f.severity == "warning" for f in view.card.findings) for view in views]
     columns.append(Column("Warnings", warnings, COUNT))
-    note = (
-        f"A predictor's column gives the difference in {first.outcome} that goes with that change."
-    )
+    difference = effect_heading(first).replace("Difference", "difference", 1)
+    note = f"A predictor's column gives the {difference} that goes with that change."
     return Table("groups", "groups", f"Each {by} side by side", columns, note)
 
 

@@ -40,7 +40,6 @@ def _ranges(
 def _raw_and_adjusted(found: Comparison) -> Table:
     view, gaps = found.view, found.gaps
     formats = [effect_format(view, gap.raw, gap.adjusted) for gap in gaps]
-    points = ", in percentage points" if view.link.in_points(view.unit) else ""
     raw = _ranges(view, "Raw", [gap.raw for gap in gaps], formats)
     columns = [
         Column(found.focus.column, [gap.adjusted.change for gap in gaps]),
@@ -49,7 +48,7 @@ def _raw_and_adjusted(found: Comparison) -> Table:
         Column("Direction", [direction_of(gap.adjusted) for gap in gaps]),
     ]
     note = (
-        f"{effect_heading(view)}{points}. The raw figure has no controls. The adjusted one holds "
+        f"{effect_heading(view)}. The raw figure has no controls. The adjusted one holds "
         "them the same, and the direction is its own."
     )
     if any(gap.adjusted.averaged for gap in gaps):
@@ -107,7 +106,8 @@ def _sides(found: Comparison) -> Table:
         *_ranges(view, "Adjusted", sides, [effect_format(view, each) for each in sides]),
         Column("Direction", list(map(direction_of, sides))),
     ]
-    return Table("focus_sides", "focus", f"The {found.noun} across its interaction", columns)
+    title = f"The {found.noun} across its interaction"
+    return Table("focus_sides", "focus", title, columns, f"{effect_heading(view)}.")
 
 
 def _groups(found: Comparison) -> Table:

@@ -85,3 +85,14 @@ def test_a_batch_killed_at_random_moments_ends_whole_with_no_mail_repeated(tmp_p
     figures = trial(tmp_path, count=24, broken_every=6, kills=3)
     assert (figures["reports"], figures["named failures"]) == (20, 4)
     assert figures["kills"] >= 1
+
+
+def test_a_job_with_no_mail_does_not_load_the_mail_modules(tmp_path):
+    workbook(tmp_path / "a.xlsx")
+    script = (
+        "import sys; from xlregress.cli import cli;"
+        "cli(['batch', sys.argv[1], '--y', 'sales'], standalone_mode=False); print(*sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert "1 workbook fitted" in printed
+    assert "xlregress.batch.runner" in printed and "xlregress.deliver.mail" not in printed

@@ -13,6 +13,14 @@ def distinct_values(values: NDArray[_Item]) -> NDArray[_Item]:
     return np.unique(values, return_counts=True)[0]
 
 
+def count_distinct(values: NDArray[Any]) -> int:
+    """All NaNs count as one value, as they do in `distinct_values`."""
+    ordered = np.sort(values, axis=None)
+    earlier, later = ordered[:-1], ordered[1:]
+    changes = np.count_nonzero((later != earlier) & (earlier == earlier))
+    return min(len(ordered), 1) + int(changes)
+
+
 def is_among(values: NDArray[Any], *wanted: float) -> NDArray[np.bool_]:
     """For a few wanted values, many times quicker than np.isin."""
     found: NDArray[np.bool_] = values == wanted[0]

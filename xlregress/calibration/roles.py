@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from xlregress.data.prepare.header_words import header_words
+from xlregress.data.prepare.header_words import REMARKS, header_words
 from xlregress.data.prepare.people import People
 from xlregress.data.prepare.row_ids import Labels
 from xlregress.data.tables.table import DataTable
@@ -25,7 +25,6 @@ _NAMES_A_SAMPLE = lazy_pattern(
     r"(id|name|no|number|code|label|ref|#)?"
 )
 _ANALYTE = lazy_pattern(r"(analyte?|compound|component|element|isotope|substance)( name)?")
-_REMARK = lazy_pattern(r"(.* )?(comments?|notes?|remarks?)")
 # What may differ between two readings of one sample.
 _OF_A_READING = lazy_pattern(
     r"(.* )?(rep|replicate|repeat|inj|injection|reading|vial|well|pos|position|order|seq|sequence"
@@ -83,7 +82,7 @@ def describing_columns(table: DataTable, spec: Spec, taken: Collection[str]) -> 
     return [
         name
         for name in _visible(table, spec, taken)
-        if not any(p.fullmatch(_words(table, spec, name)) for p in (_OF_A_READING, _REMARK))
+        if not any(p.fullmatch(_words(table, spec, name)) for p in (_OF_A_READING, REMARKS))
     ]
 
 
@@ -143,7 +142,7 @@ def _texts(table: DataTable, spec: Spec, taken: Collection[str]) -> list[str]:
         name
         for name in _visible(table, spec, taken)
         if table.column(name, spec).detected in ("text", "code", "mixed")
-        and not _REMARK.fullmatch(_words(table, spec, name))
+        and not REMARKS.fullmatch(_words(table, spec, name))
     ]
 
 

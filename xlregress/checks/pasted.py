@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct, distinct_values
 from xlregress.checks.evidence import Evidence
 from xlregress.checks.least_squares.sensitivity import without_rows
 from xlregress.checks.repeats import row_keys
 from xlregress.context import codes_of
 from xlregress.finding import Finding
 from xlregress.model.family import LINEAR
-from xlregress.model.numerics.ties import count_distinct
 from xlregress.remedy import Remedy
 from xlregress.wording import counted
 

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
+from xlregress.arrays import count_distinct
 from xlregress.checks.evidence import Evidence
 from xlregress.checks.phrases import p_value
 from xlregress.checks.repeats import row_keys
@@ -11,7 +12,6 @@ from xlregress.finding import Finding
 from xlregress.formats import rounded
 from xlregress.model.fit import Fit
 from xlregress.model.numerics.distributions import f_tail
-from xlregress.model.numerics.ties import count_distinct
 from xlregress.variables import Indexes
 from xlregress.wording import share_text
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct, distinct_values
 from xlregress.checks.evidence import Evidence
 from xlregress.checks.least_squares.residuals import Residuals
 from xlregress.checks.phrases import added_term
@@ -34,7 +34,7 @@ def check_seasons(evidence: Evidence, residuals: Residuals) -> tuple[Finding | N
         return None, residuals
     season, left = best
     months = distinct_values(as_levels(date, "month").values)
-    if season == "month" and len(months) == len(distinct_values(months // 3)) == 4:
+    if season == "month" and len(months) == count_distinct(months // 3) == 4:
         season = "quarter"
     finding = Finding(
         "seasons",

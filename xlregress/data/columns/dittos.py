@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.readings import EMPTY, WORD
 from xlregress.data.cells.text import label, level_key
 from xlregress.data.columns.draft import Draft
@@ -40,7 +40,7 @@ def _among(draft: Draft, keys: dict[int, str], wanted: set[str]) -> Mask:
 def _is_a_name(draft: Draft, dittos: Mask) -> bool:
     """One Ditto in a list of names that are all different."""
     codes = draft.readings.codes[draft.cells(WORD)]
-    is_list = len(distinct_values(codes)) == len(codes) > draft.in_use.sum() / 2
+    is_list = count_distinct(codes) == len(codes) > draft.in_use.sum() / 2
     return bool(
         is_list and dittos.sum() == 1 and draft.readings.cell(int(dittos.argmax())) == "Ditto"
     )

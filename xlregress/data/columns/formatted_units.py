@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct, distinct_values
 from xlregress.data.cells.readings import NUMBER
 from xlregress.data.cells.text import label
 from xlregress.data.cells.units import NO_UNIT, looks_like_unit, multiplier_of, spaced, unit_name
@@ -78,4 +78,4 @@ def _one_to_a_group(codes: Indexes, groups: Floats | None) -> bool:
         return False
     known = (codes > 0) & ~np.isnan(groups)
     pairs = groups[known] * (codes.max() + 1) + codes[known]
-    return len(distinct_values(pairs)) == len(distinct_values(groups[known]))
+    return count_distinct(pairs) == count_distinct(groups[known])

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from xlregress.arrays import distinct_values, is_among
+from xlregress.arrays import count_distinct, distinct_values, is_among
 from xlregress.data.cells.days import day_label, days
 from xlregress.data.cells.readings import DATE, EMPTY, MARK, NUMBER, QUANTITY, read_cells
 from xlregress.data.cells.text import label, level_key
@@ -94,7 +94,7 @@ def _stands_out(code: float, others: Floats, values: Floats) -> bool:
     if code == 9:  # beside answers on a scale such as 1 to 5
         if not repeats or gap < spread:
             return False
-        return not (others % 1).any() and len(distinct_values(others)) == spread + 1 > 3
+        return not (others % 1).any() and count_distinct(others) == spread + 1 > 3
     if code == -1:
         return repeats and low > max(2, spread / 10)
     if code < 0 <= low and (code < -10 or repeats):

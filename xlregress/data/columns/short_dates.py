@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct, distinct_values
 from xlregress.data.cells.dates import calendar_days, date_parts, date_shape
 from xlregress.data.cells.days import day_label
 from xlregress.data.cells.readings import DATE, QUANTITY, WORD, Notation
@@ -146,11 +146,11 @@ def _is_other(usual: Floats, other: Floats, order: str) -> bool | None:
         return bool(unreal > 0)
     real = ~np.isnan(usual) & ~np.isnan(other)
     usual, other = usual[real], other[real]
-    if len(distinct_values(usual)) < 2:
+    if count_distinct(usual) < 2:
         return False
     is_shorter = np.ptp(usual) > _SHORTER[order] * np.ptp(other)
     tests = [_in_order, _start_months, _lie_evenly] if order == "ymd" else [_in_order, _lie_evenly]
-    count = len(distinct_values(other))
+    count = count_distinct(other)
     if count >= _FEW and _wandering(usual) == 1 < _wandering(other):
         return False
     for test in tests:
@@ -204,7 +204,7 @@ def _in_sequence(days: Floats) -> Floats:
 
 
 def _are_equal_steps(days: Floats) -> bool:
-    return len(distinct_values(np.diff(distinct_values(days)))) == 1
+    return count_distinct(np.diff(distinct_values(days))) == 1
 
 
 def _in_one_era(days: Floats, least_gap: int = 10) -> Floats:

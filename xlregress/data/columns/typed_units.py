@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.readings import NUMBER, QUANTITY, WORD, Readings, Sorts
 from xlregress.data.cells.units import unit_name
 from xlregress.data.columns.percentages import OTHER_SCALE
@@ -30,7 +30,7 @@ def agree_on_unit(readings: Readings, sorts: Sorts) -> Unit:
     accepted = carries | is_bare
     worded = readings.codes[sorts == QUANTITY]
     # 1A, 2A and 2B, over and over, are names; 12 kg and 500 g are measurements.
-    are_names = len(worded) > count + 1 and 2 * len(distinct_values(worded)) <= len(worded)
+    are_names = len(worded) > count + 1 and 2 * count_distinct(worded) <= len(worded)
     # Beside bare numbers, CR and DR are a ledger's minus sign, and no unit.
     is_side = bare > 0 and sign.suffix in ("cr", "dr")
     if (sorts[carries] == QUANTITY).any() and (count <= max(bare, 1) or are_names or is_side):

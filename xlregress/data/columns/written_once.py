@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xlregress.arrays import distinct_values, is_among
+from xlregress.arrays import count_distinct, is_among
 from xlregress.data.cells.dates import YEARS
 from xlregress.data.cells.readings import DATE, EMPTY, FAULT, MARK, NUMBER, WORD, Readings, sliced
 from xlregress.variables import Indexes, Mask
@@ -49,7 +49,7 @@ def _are_labels(
     values = labels.identities()
     within = ~np.isin(starts[1:], outer)  # the steps that stay inside one outer group
     is_nested = outer.size and np.isin(outer, starts).all()
-    are_distinct = len(distinct_values(values)) == len(values)
+    are_distinct = count_distinct(values) == len(values)
     if (values[1:] == values[:-1])[within].any() or not (are_distinct or is_even or is_nested):
         return False
     if (labels.sorts == WORD).any() or not is_among(labels.sorts, NUMBER, DATE).any():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct, distinct_values
 from xlregress.context import codes_of
 from xlregress.data.periods.calendar import Calendar
 from xlregress.data.periods.records import Records
@@ -80,7 +80,7 @@ def _parting(
     for column in (each for each in columns if each.detected in ("text", "code")):
         codes = codes_of(column.levels.values[records.positions[counted]])
         if 2 * (codes.max() + 1) <= len(cells):
-            if len(distinct_values(cells * len(cells) + codes)) == len(cells):
+            if count_distinct(cells * len(cells) + codes) == len(cells):
                 return column.name
             few = few or (column.name if 0 < codes.max() < _MOST_COLUMNS_TRIED else None)
     return few

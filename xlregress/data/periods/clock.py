@@ -5,7 +5,7 @@ import re
 import numpy as np
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.dates import YEARS, calendar_days
 from xlregress.data.cells.period_names import Part, period_name
 from xlregress.data.cells.readings import DATE
@@ -140,7 +140,7 @@ def _is_a_count(columns: list[TypedColumn], name: str, named: Named, series: Ind
     """Months numbered 1 to 10 count periods, and 1 to 12 over and over go round the year."""
     is_number = any(each.name == name and each.detected == "number" for each in columns)
     pairs = (series * 100 + named.numbers)[~np.isnan(named.numbers)]
-    return is_number and len(distinct_values(pairs)) == len(pairs)
+    return is_number and count_distinct(pairs) == len(pairs)
 
 
 def _no_clock(table: DataTable, asked: str | None) -> DataError:

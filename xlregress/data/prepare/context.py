@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.context import Context, codes_of, is_regular
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.prepare.header_words import (
@@ -135,7 +135,7 @@ def numbers_units(table: DataTable, column: TypedColumn, time: Variable | None, 
     values = column.numbers[rows & column.has_value]
     if not values.size or (np.floor(values) != values).any():
         return False
-    count = len(distinct_values(values))
+    count = count_distinct(values)
     if names_units(words):
         return count <= 0.7 * len(values)
     if time is None or not FEWEST_NUMBERED_UNITS <= count <= len(values) / 3:
@@ -143,5 +143,5 @@ def numbers_units(table: DataTable, column: TypedColumn, time: Variable | None, 
     if (values.min(), values.max()) != (1, count):
         return False
     periods = codes_of(time.values[rows & column.has_value])
-    once_each = len(distinct_values(periods * count + values)) == len(values)
+    once_each = count_distinct(periods * count + values) == len(values)
     return once_each and 2 * len(values) >= count * (periods.max() + 1)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.readings import FAULT
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.dataset import Skipped
@@ -133,7 +133,7 @@ def _objection(
             return "constant: it has one value"
         return "an ID: it numbers the rows" if is_id(table, column) else None
     many = column.spellings > 3 * _MOST_LEVELS
-    levels = column.spellings if many else len(distinct_values(column.levels.values[present]))
+    levels = column.spellings if many else count_distinct(column.levels.values[present])
     if levels == 1:
         return "constant: it has one value"
     if is_free_text(table, column):

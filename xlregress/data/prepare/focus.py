@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.dataset import Skipped
 from xlregress.data.prepare.header_words import words_of
 from xlregress.data.prepare.people import headers
@@ -72,7 +72,7 @@ def _is_flag(table: DataTable, spec: Spec, formula: Formula, column: str) -> boo
     read = table.column(column, spec)
     if read.detected != "number":
         return False
-    return len(distinct_values(read.numbers[read.has_value & table.in_use(spec)])) == 2
+    return count_distinct(read.numbers[read.has_value & table.in_use(spec)]) == 2
 
 
 def other_pay(

@@ -33,7 +33,8 @@ NUMBERED = lazy_pattern(
 # These can run 1, 2, 3 all the same.
 MEASURES = lazy_pattern(r"(.* )?(atomic|mass|carbon|octane|cetane|copy|cycle|passage|quantum) \w+")
 MENTIONS_PERIOD = lazy_pattern(r"\b(day|week|month|quarter|year|period)\b")
-REMARKS = lazy_pattern(r"(.* )?(comments?|notes?|remarks?|description)")
+REMARKS = lazy_pattern(r"(.* )?(comments?|notes?|remarks?)")
+FREE_TEXT = lazy_pattern(rf"{REMARKS.pattern}|(.* )?description")
 # Fewer nouns than those above: a bare Room or Loan heads an amount as often as a name.
 _UNIT = lazy_pattern(
     r"(?:.* )?(?:id|code|store|shop|branch|site|school|class|firm|company|plant|plot|batch|machine|"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec import Struct
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.readings import EMPTY, MARK
 from xlregress.data.cells.text import quote
 from xlregress.data.columns.levels import find_level
@@ -207,7 +207,7 @@ def _values_of(column: TypedColumn, event: str | None) -> _Values:
     present = column.named & (column.sorts != MARK) & ~open_cases(column, event)
     if column.detected == "number":
         present &= column.has_value | _cells_with(column, _side)
-    elif len(distinct_values(levels.values[present])) == 1:
+    elif count_distinct(levels.values[present]) == 1:
         present |= _cells_with(column, _NOTHING.fullmatch)
     own = levels.values[present].astype(np.intp)
     counts = np.bincount(own, minlength=len(levels.names))

@@ -10,12 +10,12 @@ from xlregress.data.cells.text import label
 from xlregress.data.columns.typed import TypedColumn
 from xlregress.data.prepare.header_words import (
     COUNTER,
+    FREE_TEXT,
     ID,
     MEASURES,
     MENTIONS_PERIOD,
     NUMBERED,
     NUMBERING,
-    REMARKS,
     header_words,
 )
 from xlregress.data.tables.table import DataTable
@@ -51,7 +51,7 @@ def is_id(table: DataTable, column: TypedColumn) -> bool:
 
 
 def is_free_text(table: DataTable, column: TypedColumn) -> bool:
-    if REMARKS.fullmatch(header_words(table, column)):
+    if FREE_TEXT.fullmatch(header_words(table, column)):
         return True
     cells = list(map(column.readings.cell, np.flatnonzero(column.named)[:_SAMPLE].tolist()))
     lengths = {cell: len(label(cell)) for cell in set(cells)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.dataset import FEWEST_PEOPLE
 from xlregress.data.prepare.people import People
 from xlregress.data.tables.table import DataTable
@@ -28,7 +28,7 @@ def shared_sentence(table: DataTable, spec: Spec) -> str:
     persons, cases, selection = people.of_rows(()), table.history(spec), table.selection(spec)
 
     def are_few(rows: Mask) -> bool:
-        count = rows.sum() if persons is None else len(distinct_values(persons[rows]))
+        count = rows.sum() if persons is None else count_distinct(persons[rows])
         return bool(0 < count < FEWEST_PEOPLE)
 
     phrases = []

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from msgspec import Struct
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.context import codes_of, is_regular
 from xlregress.data.prepare.context import as_read, clocks_of, time_of
 from xlregress.data.prepare.header_words import header_words, names_units
@@ -121,7 +121,7 @@ def _sets_of(labels: Sequence[Variable]) -> Iterator[tuple[Variable, ...]]:
 def _repeated(times: Floats, labels: Sequence[Variable], rows: Mask) -> int:
     """How many rows have the time and the labels of an earlier one."""
     series = series_of(labels, len(rows))[rows]
-    return len(series) - len(distinct_values(series * len(rows) + codes_of(times[rows])))
+    return len(series) - count_distinct(series * len(rows) + codes_of(times[rows]))
 
 
 def _is_panel(

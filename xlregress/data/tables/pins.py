@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from xlregress.arrays import distinct_values, is_among
+from xlregress.arrays import count_distinct, is_among
 from xlregress.data.cells.readings import DATE, EMPTY, NUMBER, QUANTITY, WORD, Readings
 from xlregress.data.cells.text import label, level_key
 from xlregress.patterns import lazy_pattern
@@ -77,7 +77,7 @@ class RowDigests:
         cells = self._of([key])
         if (cells == cells[position]).sum() > 1:
             return False
-        return stands_out or len(distinct_values(cells)) >= _SHARE_OF_NAMES * len(cells)
+        return stands_out or count_distinct(cells) >= _SHARE_OF_NAMES * len(cells)
 
     def _of(self, columns: Sequence[str]) -> Digests:
         if (key := tuple(columns)) not in self._digests:

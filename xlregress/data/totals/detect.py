@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 
-from xlregress.arrays import distinct_values, is_among
+from xlregress.arrays import count_distinct, is_among
 from xlregress.data.cells.readings import DATE, FAULT, NUMBER, QUANTITY, WORD, Readings
 from xlregress.data.totals.footers import find_statistics
 from xlregress.data.totals.labels import NONE, PLAIN, STATISTIC, SUBTOTAL, find_labels
@@ -171,7 +171,7 @@ class _Search:
         found |= rows(matches[(matches.agreeing == 1) & (matches.sizes > 4)]) & is_last
         found |= rows(adding[adding.digits >= MANY_DIGITS])
         for each in self._throughout(about[labelled[about.rows] & (about.near == 1)]):
-            found[each.rows] |= len(distinct_values(each.starts)) > 1
+            found[each.rows] |= count_distinct(each.starts) > 1
         for each in self._throughout(adding):
             is_whole = (each.sums == 1).all() and each.sizes[each.sizes > 1].sum() > 3
             found[each.rows] |= is_whole or each.digits.sum() >= SOME_DIGITS

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.readings import EMPTY
 from xlregress.data.totals.labels import NONE, STATISTIC, Labels, meanings
 from xlregress.data.totals.sums import MANY_DIGITS, SOME_DIGITS, rounds_to
@@ -81,4 +81,4 @@ def _digits(own: Floats, run: Floats) -> float:
     own, run = own[own == own], run[:, own == own]
     if (run == own).all(axis=1).any():
         return 0.0
-    return float(np.log10([len(distinct_values(each[each == each])) for each in run.T]).sum())
+    return float(np.log10([count_distinct(each[each == each]) for each in run.T]).sum())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec import Struct
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.data.cells.readings import EMPTY, WORD, Readings
 from xlregress.data.cells.text import level_key
 from xlregress.patterns import lazy_pattern
@@ -96,8 +96,8 @@ def find_labels(columns: Sequence[Readings], is_number: Mask) -> Labels:
         if rows.size:
             kinds[rows], places[rows] = found[found > NONE], at
             texts[rows] = (column.codes[rows] + 1).astype(np.intp) * len(columns) + at
-            repeats = 4 * len(distinct_values(others)) <= 3 * len(others) > 0
-            repeats |= 2 * len(distinct_values(column.codes[words])) < len(words)
+            repeats = 4 * count_distinct(others) <= 3 * len(others) > 0
+            repeats |= 2 * count_distinct(column.codes[words]) < len(words)
             is_inside = is_number[rows, :at].any(axis=1) & (len(others) > 0)
             among_levels[rows] = (repeats | is_inside) & ~unnamed[rows]
     return Labels(kinds, places, texts, among_levels, columns)

@@ -23,11 +23,5 @@ def tied_for_largest(values: Floats) -> Indexes:
     return np.flatnonzero(values >= _just_below(values.max(keepdims=True)))
 
 
-def count_distinct(values: Floats | Indexes) -> int:
-    """Exactly. It is several times quicker than numbering them."""
-    ordered = np.sort(values)
-    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
-
-
 def _just_below(values: Floats) -> Floats:
     return values * (1 - _SAME * np.sign(values))

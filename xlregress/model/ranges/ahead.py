@@ -5,7 +5,7 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct
 from xlregress.model.fit import Fit
 from xlregress.model.ranges.drift import Drift
 from xlregress.spec import Period
@@ -51,7 +51,7 @@ def _squared_errors(residuals: Floats, time: Variable, times: Floats, step: floa
 
     in_year = (365.25 if time.kind == "date" else 1) / step
     name, horizon = next((name, ahead) for least, name, ahead in _STEPS if in_year > least)
-    season = len(distinct_values(np.floor(times) % 7)) if name == "day" else max(round(in_year), 1)
+    season = count_distinct(np.floor(times) % 7) if name == "day" else max(round(in_year), 1)
     rhythm = replace(rhythm_of(name, season), mixtures=_MIXTURES, window=_WINDOW)
     series = Series(
         values=residuals, horizon=horizon, rhythm=rhythm, as_they_stand=np.ones(len(times), bool)

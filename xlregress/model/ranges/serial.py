@@ -5,11 +5,10 @@ import math
 import numpy as np
 from msgspec import Struct
 
-from xlregress.arrays import distinct_values
+from xlregress.arrays import count_distinct, distinct_values
 from xlregress.context import codes_of
 from xlregress.model.clock import Clock
 from xlregress.model.numerics.distributions import f_tail
-from xlregress.model.numerics.ties import count_distinct
 from xlregress.model.problem import Problem
 from xlregress.model.ranges.gate import alpha_for
 from xlregress.model.solvers.matrices import Matrix, beside, column_blocks, cross

@@ -1,6 +1,7 @@
 import multiprocessing
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -96,3 +97,15 @@ def test_a_job_with_no_mail_does_not_load_the_mail_modules(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
     assert "1 workbook fitted" in printed
     assert "xlregress.batch.runner" in printed and "xlregress.deliver.mail" not in printed
+
+
+def test_a_worker_frees_a_table_that_a_cache_held_for_a_while():
+    class Table:
+        def __init__(self):
+            self.itself = self
+
+    cache = [Table()]
+    table = weakref.ref(cache[0])
+    pool._after_collecting(lambda task: cache.clear(), None)
+    pool._after_collecting(lambda task: None, None)
+    assert table() is None

@@ -153,8 +153,8 @@ def _start_worker() -> None:
 
 
 def _after_collecting(work: Work, task: Task) -> Outcome:
-    """One search of what the last workbook left costs far less than many while it is fitted."""
-    gc.collect(0)
+    """One search for cycles between workbooks costs far less than many while they are fitted."""
+    gc.collect()
     return work(task)
 
 

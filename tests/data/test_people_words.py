@@ -15,7 +15,7 @@ from xlregress.data.prepare.people import headers, values
             "Customer,Employee turnover,Name of the store,Store name",
         ),
         (headers.is_of_person, "Employee unit,Name of the pupil,Salarié", "Unit employee,Manager"),
-        (headers.is_possible, "Customer,Account manager,Sold by", "Key account manager,# users"),
+        (headers.is_possible, "Customer,Account manager,Signed by", "Key account manager,# users"),
         (headers.is_thing, "Store,Parent store ID,Postcode,Cost centre name", "Restore,Store size"),
         (headers.is_kind, "Job title,Grade no", "Upgrade,Grade points"),
         (headers.is_period, "Week ending,Pay period no,Year", "Birthday,Year total"),

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from xlregress.arrays import count_distinct
 from xlregress.data.prepare.header_words import REMARKS, header_words
 from xlregress.data.prepare.people import People
 from xlregress.data.prepare.row_ids import Labels
@@ -72,7 +73,7 @@ def analyte_column(table: DataTable, spec: Spec, taken: Collection[str]) -> str 
     for name in _texts(table, spec, taken):
         if _ANALYTE.fullmatch(_words(table, spec, name)):
             column = table.column(name, spec)
-            if len(np.unique(column.levels.values[table.in_use(spec) & column.named])) > 1:
+            if count_distinct(column.levels.values[table.in_use(spec) & column.named]) > 1:
                 return name
     return None
 

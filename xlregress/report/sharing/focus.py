@@ -5,6 +5,7 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
+from xlregress.arrays import count_distinct
 from xlregress.formats import round_number
 from xlregress.model.family import Family
 from xlregress.model.focus.groups import Group, averaged, groups_of
@@ -70,7 +71,7 @@ def _rounded_groups(safe: SafeFit, stand_ins: Problem, column: str) -> list[Grou
     counts = level_counts(stand_ins.variables[column]) if category.levels else {}
     for group in groups_of(problem, column):
         own = category.values == category.levels.index(group.level)
-        people = len(np.unique(safe.people[own]))
+        people = count_distinct(safe.people[own])
         # A group that is all alike is rounded as coarsely as a typical one.
         spread = max(values[own].std(), values.std() / 2)
         step = round_number(_STEP * float(spread) / math.sqrt(people))

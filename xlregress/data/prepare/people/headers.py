@@ -56,7 +56,7 @@ _PERIOD_OR_END = _PERIOD | {f"{period} {end}" for period in _PERIOD for end in (
 _LABELS = (*_NUMBERED, "name", "nummer")
 
 _NAME_OF = lazy_pattern("name of (?:the )?(.*)")
-_WHO = lazy_pattern(r"who|(?:\w+ed|sold|seen|taken|written|driven|done) by|assigned to")
+_WHO = lazy_pattern(r"who|\w+ed by|assigned to")
 _NAME_PART = lazy_pattern(rf"(?:\w+ )?(?:{_PART})(?: ?name)?")
 # These do not say of what. A "Pay code" or "Colour code" is a kind, so a code must stand alone.
 _IDENTIFIER = lazy_pattern(r"(?:.* )?(?:id|emplid|pernr|matr[ií]cul[ae]|matricola)|code|ref")
@@ -91,7 +91,7 @@ def is_of_person(words: str) -> bool:
 
 
 def is_possible(words: str) -> bool:
-    """As Customer, Account manager and Sold by are."""
+    """As Customer, Account manager and Approved by are."""
     first, _, rest = words.partition(" ")
     return words in PEOPLE or (first.isalnum() and rest in PEOPLE) or bool(_WHO.fullmatch(words))
 

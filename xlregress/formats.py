@@ -100,3 +100,9 @@ def rounded(value: float, digits: int = 3, unit: Unit = _PLAIN) -> str:
     """A number for a sentence: 9,450 or 0.568."""
     short = to_digits(value, digits)
     return significant(short, digits, unit)(short)
+
+
+def points_text(difference: float, digits: int = 2) -> str:
+    """Of two percents."""
+    points = rounded(round(difference * 100, 9), digits)
+    return f"{points} percentage point{'' if points == '1' else 's'}"

@@ -38,6 +38,11 @@ def share_text(share: float) -> str:
     return f"{share:.0%}" if share >= 0.095 else f"{share:.1%}"
 
 
+def marked_as_points(label: str, in_points: bool) -> str:
+    """A difference of two percents is shown with a % sign, which alone would read as a ratio."""
+    return f"{label} (% points)" if in_points else label
+
+
 def one_line(text: str) -> str:
     """For a terminal, where users' text must neither move the cursor nor forge a line."""
     return _CONTROLS.sub(" ", text)

@@ -185,18 +185,30 @@ def _fit(lines: Sequence[_Line]) -> Linked:
 
 def _forecasts(lines: Sequence[_Line]) -> Linked:
     totals = [line.model.forecast for line in lines if line.model.forecast]
+    kinds = ["Average" if each.is_average else "Total" for each in totals]
+    percents = [each.is_percent for each in totals]
+    # A percent's change as a share of itself would be taken for points.
+    changes = [None if each.is_percent else each.change for each in totals]
     columns = [
         *_names(lines),
         Column("From", [each.first for each in totals]),
         Column("To", [each.last for each in totals]),
-        _numbers("Total", [each.predicted for each in totals]),
-        _numbers("Low", [each.lower for each in totals]),
-        _numbers("High", [each.upper for each in totals]),
-        Column("On a year before", [each.change for each in totals], PERCENT),
+        Column("Figure", kinds),
+        _amounts("Forecast", [each.predicted for each in totals], percents),
+        _amounts("Low", [each.lower for each in totals], percents),
+        _amounts("High", [each.upper for each in totals], percents),
+        Column("On a year before", changes, PERCENT),
         Column("Warnings", [" ".join(line.model.warnings) for line in lines]),
     ]
     table = Table("forecasts", "forecast", "Forecasts", columns)
     return Linked(table, [line.link for line in lines])
+
+
+def _amounts(heading: str, values: list[float | None], percents: list[bool]) -> Column:
+    pairs = list(zip(values, percents, strict=True))
+    others = _numbers(heading, [None if is_percent else value for value, is_percent in pairs])
+    formats = [PERCENT if each else others.format_at(at) for at, each in enumerate(percents)]
+    return Column(heading, values, formats)
 
 
 def _measure(measure: Measure, lines: Sequence[_Line]) -> Column:

@@ -66,6 +66,8 @@ class ForecastTotal(Struct, frozen=True):
     lower: float
     upper: float
     change: float | None  # on a year before
+    is_average: bool = False  # where periods do not add up
+    is_percent: bool = False
 
 
 class Fitted(Struct, frozen=True):

@@ -143,7 +143,14 @@ def _fitted(reports: Sequence[_Report], written: Sequence[FileSet]) -> Iterator[
 
 def _total(forecast: dict[str, Any]) -> ForecastTotal:
     first, last = (forecast["periods"][at]["label"] for at in (0, -1))
-    return ForecastTotal(first, last, **forecast["total"], change=forecast["change_on_year"])
+    return ForecastTotal(
+        first,
+        last,
+        **(forecast["average"] or forecast["total"]),
+        change=forecast["change_on_year"],
+        is_average=forecast["average"] is not None,
+        is_percent=forecast["is_percent"],
+    )
 
 
 def _letters(

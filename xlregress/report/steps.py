@@ -7,7 +7,15 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xlregress.formats import DATE, Format, round_number, rounded, significant, to_digits
+from xlregress.formats import (
+    DATE,
+    Format,
+    points_text,
+    round_number,
+    rounded,
+    significant,
+    to_digits,
+)
 from xlregress.model.effects import MarginalEffect
 from xlregress.report.view import format_of
 from xlregress.variables import Floats, Unit, Variable
@@ -60,10 +68,7 @@ def low_and_high(variable: Variable) -> dict[str, float]:
 
 
 def difference_text(size: float, unit: Unit, digits: int = 3) -> str:
-    if not unit.percent:
-        return rounded(size, digits, unit)
-    points = rounded(size * 100, digits)
-    return f"{points} percentage point{'' if points == '1' else 's'}"
+    return points_text(size, digits) if unit.percent else rounded(size, digits, unit)
 
 
 def _along_curve(variable: Variable, turn: float | None) -> list[Step]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from xlregress.forecast.lines import Line
 from xlregress.forecast.run import Forecast
-from xlregress.formats import rounded, significant, to_digits
+from xlregress.formats import points_text, rounded, significant, to_digits
 from xlregress.rerun.changes import SAME, Change, Changes, Facts
 from xlregress.rerun.runs import warnings_of
 from xlregress.saved import Figures, Promise, Run
@@ -96,8 +96,11 @@ class _Told:
     def sentences(self) -> Iterator[str]:
         if change := self._against_actual():
             before, now = change.before or 0, change.now or 0
-            gap = now / before - 1 if before > 0 else None
-            how = f"{abs(gap):.1%} {'above' if gap > 0 else 'below'} it and " if gap else ""
+            size = f"{abs(now / before - 1):.1%}" if before > 0 else ""
+            if self._forecast.periods.records.target.unit.percent:
+                size = points_text(abs(now - before))
+            way = "above" if now > before else "below"
+            how = f"{size} {way} it and " if size and now != before else ""
             side = "outside" if self.is_outside else "within"
             yield (
                 f"The last forecast for {self._past} was {self._text(before)}. "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xlregress.forecast.lines import Line
-from xlregress.formats import COUNT, PERCENT, significant, to_digits
+from xlregress.formats import COUNT, PERCENT, points_text, significant, to_digits
 from xlregress.model.numerics.ties import tied_for_largest
 from xlregress.report.forecast.effects import effect_sentences
 from xlregress.report.forecast.view import ForecastView
@@ -75,9 +75,8 @@ def _against_last_year(view: ForecastView, line: Line) -> str:
         same = "then"
     change, gap = found.change, found.forecast - found.before
     way = _way(gap) if found.before > 0 or math.isnan(change) else f"{_way(change)} in size"
-    size = view.text(abs(gap)) if math.isnan(change) else _change_text(change)
-    if view.unit.percent:
-        size = f"{abs(gap) * 100:.1f} percentage points"
+    told = view.change_on_year(line)
+    size = view.text(abs(gap)) if math.isnan(told) else _change_text(view, told)
     how = "about the same as" if abs(change) < _LEVEL or not gap else f"{size} {way} than"
     return f"{opening} {how} {same} ({view.text(found.before)}{_one_off(view, line)})."
 
@@ -94,7 +93,9 @@ def _way(change: float) -> str:
     return "more" if change > 0 else "less"
 
 
-def _change_text(change: float) -> str:
+def _change_text(view: ForecastView, change: float) -> str:
+    if view.unit.percent:
+        return points_text(abs(change))
     return f"{abs(change):,.0%}" if abs(change) >= 0.095 else f"{abs(change):.1%}"
 
 
@@ -106,12 +107,12 @@ def _groups(view: ForecastView) -> str:
     said = (
         f'"{largest.group}" has the highest forecast, {view.text(view.over(largest, length)[0])}.'
     )
-    found = ((view.year_on_year(each), each.group) for each in view.lines)
-    changes = sorted((y.change, str(name)) for y, name in found if y and math.isfinite(y.change))
+    found = ((view.change_on_year(each), str(each.group)) for each in view.lines)
+    changes = sorted(each for each in found if math.isfinite(each[0]))
     if len(changes) < 2:
         return said
     low, high = (
-        f'"{name}" is {"up" if change >= 0 else "down"} {_change_text(change)}'
+        f'"{name}" is {"up" if change >= 0 else "down"} {_change_text(view, change)}'
         for change, name in (changes[0], changes[-1])
     )
     rest = "; the others lie between" if changes[2:] else ""
@@ -133,7 +134,7 @@ def _trend(view: ForecastView, line: Line) -> str:
     if calendar.step == "day":
         periods, span = round(calendar.season), "week"
     rise = pattern.slope * periods
-    pace = f"{_change_text(rise / size)} a {span}"
+    pace = f"{_change_text(view, rise / size)} a {span}"
     if not is_told_in_percent(view, line) or abs(rise) > size:
         pace = difference_text(abs(pattern.slope), view.unit)
         pace += f" {_way(rise * (1 if pattern.level >= 0 else -1))} with each {calendar.noun}"
@@ -200,8 +201,9 @@ def _seasons(view: ForecastView, line: Line) -> str:
 
     def told(place: int) -> tuple[str, str]:
         swing = abs(pattern.seasons[place])
-        is_share = is_told_in_percent(view, line)
-        size = _change_text(swing / abs(pattern.level)) if is_share else view.text(swing)
+        size = _change_text(view, swing) if view.unit.percent else view.text(swing)
+        if is_told_in_percent(view, line):
+            size = _change_text(view, swing / abs(pattern.level))
         return calendar.season_name(view.horizon.first + place), size
 
     (best, above), (worst, below) = (told(int(tied_for_largest(s)[0])) for s in (sizes, -sizes))
@@ -224,8 +226,8 @@ def _record(view: ForecastView, line: Line) -> str:
         return "The history is too short to test the forecast on."
     ours, theirs = (
         view.text(tests.miss(each))
-        if math.isnan(share := tests.share(each))
-        else _change_text(share)
+        if math.isnan(miss := view.past_miss(line, each))
+        else _change_text(view, miss)
         for each in (tests.predicted, tests.repeated)
     )
     dates = int((~np.isnan(tests.actual)).any(axis=1).sum())
@@ -250,8 +252,10 @@ def figures(view: ForecastView) -> Iterator[Figure]:
             hint += f", over {view.calendar.span(found.periods)}"
         way = "Up" if found.change >= 0 else "Down"
         yield Figure(f"{way} on a year before", abs(found.change), PERCENT, hint)
-    if math.isfinite(share := line.backtest.share(line.backtest.predicted)):
-        theirs = PERCENT(line.backtest.share(line.backtest.repeated))
+    if math.isfinite(miss := view.past_miss(line, line.backtest.predicted)):
+        show = view.change_format
+        theirs = show(view.past_miss(line, line.backtest.repeated))
         hint = f"Repeating {rival_name(view)}: {theirs}"
-        yield Figure(f"Past miss for a {view.calendar.noun}", share, PERCENT, hint)
+        label = view.change_heading(f"Past miss for a {view.calendar.noun}")
+        yield Figure(label, miss, show, hint)
     yield Figure(f"{view.calendar.noun.capitalize()}s of history", line.n, COUNT)

@@ -12,10 +12,10 @@ from xlregress.model.link import IDENTITY, LOG, Link
 from xlregress.report.drivers import Effect
 from xlregress.report.forecast.view import ForecastView
 from xlregress.report.parts import Column, Table
-from xlregress.report.sections.drivers import difference_in, effect_columns
+from xlregress.report.sections.drivers import effect_columns
 from xlregress.report.steps import difference_text, steps_for
 from xlregress.variables import Unit
-from xlregress.wording import quoted
+from xlregress.wording import marked_as_points, quoted
 
 _MOST_TOLD = 3
 
@@ -103,7 +103,7 @@ def table(view: ForecastView) -> list[Table]:
     if not pairs:
         return []
     effects = [each for _, each in pairs]
-    heading = difference_in(view.target, _link(view), view.unit)
+    heading = marked_as_points(f"Difference in {view.target}", _link(view).in_points(view.unit))
     columns = [
         Column("Group", [group if view.forecast.is_grouped else None for group, _ in pairs]),
         *effect_columns(effects, heading, _unit(view), view.level),

@@ -41,6 +41,8 @@ class Outcome(Struct, frozen=True):
     step: str
     periods: list[PeriodAhead]
     total: Amount
+    average: Amount | None  # what the report gives in its place, where periods do not add up
+    is_percent: bool
     subtotals: list[Subtotal]
     change_on_year: float | None  # 0.05 is 5% more
     tested: PastForecasts | None
@@ -94,6 +96,8 @@ def outcome_of(view: ForecastView, line: Line) -> Outcome:
             for at in range(horizon.length)
         ],
         total=Amount(*sums.at(horizon.total)),
+        average=None if view.adds_up else Amount(*view.over(line, horizon.length)),
+        is_percent=view.unit.percent,
         subtotals=[
             Subtotal(*sums.at(at), each.name, each.stop - max(each.start, 0))
             for at, each in enumerate(horizon.subtotals, 2 * horizon.length)

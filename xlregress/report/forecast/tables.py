@@ -1,11 +1,8 @@
 """The tables of a forecast's summary."""
 
-import math
-
 import numpy as np
 
 from xlregress.forecast.lines import Line
-from xlregress.formats import PERCENT
 from xlregress.report.forecast.answer import rival_name
 from xlregress.report.forecast.verdict import verdicts_of
 from xlregress.report.forecast.view import ForecastView
@@ -19,9 +16,8 @@ def _with_range(view: ForecastView, numbers: Floats) -> list[Column]:
     return [Column(*pair, view.amount) for pair in zip(headings, numbers.T, strict=True)]
 
 
-def _change(predicted: Floats, before: Floats) -> Floats:
-    is_alike = before * predicted > 0
-    return np.where(is_alike, predicted / np.where(is_alike, before, 1) - 1, np.nan)
+def _changes(view: ForecastView, heading: str, values: Floats | list[float]) -> Column:
+    return Column(view.change_heading(heading), values, view.change_format)
 
 
 def ahead(view: ForecastView) -> list[Table]:
@@ -34,7 +30,7 @@ def ahead(view: ForecastView) -> list[Table]:
         Column(view.calendar.noun.capitalize(), list(map(horizon.label, range(horizon.length)))),
         *_with_range(view, numbers),
         Column("A year before", before, view.amount),
-        Column("Change", _change(numbers[:, 0], before), PERCENT),
+        _changes(view, "Change", view.change(numbers[:, 0], before)),
     ]
     return [Table("forecast", "forecast", f"Each {view.calendar.noun}", columns)]
 
@@ -69,13 +65,12 @@ def groups(view: ForecastView) -> list[Table]:
     if not view.forecast.is_grouped:
         return []
     lines, horizon = (*view.lines, view.forecast.whole), view.horizon
-    compared = list(map(view.year_on_year, lines))
     by = str(view.forecast.periods.dataset.formula.by)
     columns = [
         Column(by, [each.group or view.all_groups for each in lines]),
         *_with_range(view, np.array([view.over(each, horizon.length) for each in lines])),
-        Column("Change", [each.change if each else math.nan for each in compared], PERCENT),
-        Column("Past miss", [e.backtest.share(e.backtest.predicted) for e in lines], PERCENT),
+        _changes(view, "Change", list(map(view.change_on_year, lines))),
+        _changes(view, "Past miss", [view.past_miss(e, e.backtest.predicted) for e in lines]),
         Column("Verdict", [verdicts_of(view, each)[1].label for each in lines]),
     ]
     note = (
@@ -105,9 +100,9 @@ def past_forecasts(view: ForecastView) -> list[Table]:
         Column("Forecast for", [periods.between(at, at + trials.horizon - 1) for at in starts]),
         Column("Actual", actual, view.amount),
         Column("Forecast", ours, view.amount),
-        Column("Off by", _change(ours, actual), PERCENT),
+        _changes(view, "Off by", view.change(ours, actual)),
         Column(f"Repeating {rival_name(view)}", theirs, view.amount),
-        Column("That was off by", _change(theirs, actual), PERCENT),
+        _changes(view, "That was off by", view.change(theirs, actual)),
     ]
     note = f"Each forecast used only the {view.calendar.noun}s before its own"
     note += ", and the predictors as they turned out." if view.forecast.predictors else "."

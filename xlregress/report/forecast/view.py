@@ -12,12 +12,12 @@ from xlregress.data.periods.calendar import Calendar
 from xlregress.forecast.horizon import Horizon
 from xlregress.forecast.lines import Line
 from xlregress.forecast.run import Forecast
-from xlregress.formats import Format, significant, to_digits
+from xlregress.formats import PERCENT, Format, significant, to_digits
 from xlregress.model.forecast.outlook import Ranges
 from xlregress.rerun.changes import Changes
 from xlregress.terms import sum_name
 from xlregress.variables import Floats, Unit
-from xlregress.wording import counted, quoted
+from xlregress.wording import counted, marked_as_points, quoted
 
 _NOTHING = 1e-9
 _LEAST_COMPARED = 0.8  # of the periods, that must have a figure a year before
@@ -110,6 +110,32 @@ class ForecastView(Struct, frozen=True, eq=False, dict=True):
         predicted, lower, upper = line.sums.at(self.horizon.running(periods))
         count = 1 if self.adds_up else periods
         return predicted / count, lower / count, upper / count
+
+    def change(self, now: Floats, before: Floats) -> Floats:
+        """In points for a percent. Otherwise it is a share, or NaN where the sign changes."""
+        if self.unit.percent:
+            return now - before
+        is_alike = before * now > 0
+        return np.where(is_alike, now / np.where(is_alike, before, 1) - 1, np.nan)
+
+    def change_on_year(self, line: Line) -> float:
+        if (found := self.year_on_year(line)) is None:
+            return math.nan
+        return found.forecast - found.before if self.unit.percent else found.change
+
+    def past_miss(self, line: Line, forecasts: Floats) -> float:
+        """In points for a percent, and otherwise a share."""
+        tests = line.backtest
+        return (
+            tests.miss(forecasts) if self.unit.percent and tests.tested else tests.share(forecasts)
+        )
+
+    @property
+    def change_format(self) -> Format:
+        return self.amount if self.unit.percent else PERCENT
+
+    def change_heading(self, label: str) -> str:
+        return marked_as_points(label, self.unit.percent)
 
     def year_on_year(self, line: Line) -> YearOnYear | None:
         periods, year = self.horizon.first_year, self.calendar.year

@@ -13,7 +13,7 @@ from xlregress.report.steps import difference_text
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
 from xlregress.terms import sum_name
-from xlregress.wording import share_text
+from xlregress.wording import marked_as_points, share_text
 
 _AS_GOOD = 1.001
 _ASSOCIATION = "These are patterns in the data; they do not show what causes what."
@@ -136,11 +136,16 @@ def figures(view: ModelView) -> list[Figure]:
             size = significant(miss or naive, 2, view.unit)
         shown += [
             Figure(
-                "Typical miss",
+                marked_as_points("Typical miss", view.unit.percent),
                 miss,
                 size,
                 f"RMSE on {'unseen rows' if tested.split is None else 'later periods'}",
             ),
-            Figure("Miss without the model", naive, size, f"Guessing {tested.naive}"),
+            Figure(
+                marked_as_points("Miss without the model", view.unit.percent),
+                naive,
+                size,
+                f"Guessing {tested.naive}",
+            ),
         ]
     return [*shown, Figure("Rows fitted", view.n, COUNT)]

@@ -8,7 +8,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from xlregress.formats import PERCENT, Format, rounded, significant
-from xlregress.model.link import Link
 from xlregress.report.drivers import Driver, Effect, effect_unit
 from xlregress.report.order import ranked
 from xlregress.report.parts import Axis, Chart, Column, Series, Table
@@ -16,19 +15,14 @@ from xlregress.report.sections.stacking import stacked
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
 from xlregress.variables import Unit
-from xlregress.wording import share_text
+from xlregress.wording import marked_as_points, share_text
 
 _MOST_BARS = 15
 _UNCLEAR = "Unclear"
 
 
 def effect_heading(view: ModelView) -> str:
-    return difference_in(view.outcome, view.link, view.unit)
-
-
-def difference_in(outcome: str, link: Link, unit: Unit) -> str:
-    """A cell shows percentage points with a % sign, which alone would read as a ratio."""
-    return f"Difference in {outcome}{' (percentage points)' if link.in_points(unit) else ''}"
+    return marked_as_points(f"Difference in {view.outcome}", view.link.in_points(view.unit))
 
 
 def table(subject: Subject) -> list[Table]:

@@ -26,7 +26,7 @@ from xlregress.report.sections.drivers import effect_heading, ranges_chart
 from xlregress.report.subject import Subject
 from xlregress.report.view import ModelView
 from xlregress.terms import sum_name
-from xlregress.wording import counted, share_text
+from xlregress.wording import counted, marked_as_points, share_text
 
 _MOST_BARS = 24
 _MOST_TOLD = 3
@@ -163,7 +163,9 @@ def _table(views: Sequence[ModelView], effects: GroupEffects, labels: list[str],
         ),
         Column("AUC", _scores(views), fixed(2))
         if first.event
-        else Column("Typical miss", _scores(views), first.amount),
+        else Column(
+            marked_as_points("Typical miss", first.unit.percent), _scores(views), first.amount
+        ),
     ]
     for label in labels[: 1 if first.is_rounded else _MOST_EFFECT_COLUMNS]:
         sizes = np.array([each[label].size if label in each else np.nan for each in effects])

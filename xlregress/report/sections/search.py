@@ -12,7 +12,7 @@ from xlregress.report.parts import Axis, Chart, Column, Part, Series, Table
 from xlregress.report.view import FullView, ModelView
 from xlregress.search.record import Search, SearchedAnalysis, Stability
 from xlregress.terms import sum_name
-from xlregress.wording import counted, listed, share_text
+from xlregress.wording import counted, listed, marked_as_points, share_text
 
 _STABLE = 0.7
 _LONGEST_MODEL = 150  # letters, in a sentence
@@ -94,7 +94,7 @@ def _sizes_chart(view: FullView, search: Search) -> Chart:
         f"The typical miss on {unseen}, from {show(misses[0])} with {labels[0]} to its lowest, "
         f"{show(misses[best])}, with {labels[best]}.",
         Axis("Terms in the model", COUNT),
-        Axis(f"Typical miss in {'the chance' if view.problem.event else view.target}", show),
+        Axis(marked_as_points(f"Typical miss in {view.outcome}", view.unit.percent), show),
         series,
         "Lower is better. The search was run again without each part of the rows, and tested on "
         "that part, so these misses can differ from the one at the top.",

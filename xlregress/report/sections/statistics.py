@@ -13,6 +13,7 @@ from xlregress.report.sections.stacking import stacked
 from xlregress.report.subject import Subject
 from xlregress.report.view import FullView, ModelView
 from xlregress.terms import term_name
+from xlregress.wording import marked_as_points
 
 
 def _sized(values: Sequence[float], digits: int) -> list[Format]:
@@ -179,7 +180,8 @@ def _compared(measure: Measure, models: Sequence[ComparedModel]) -> Column:
 
 def misses_compared(view: ModelView) -> list[Table]:
     names, misses = [name for name, _ in view.rivals], [miss for _, miss in view.rivals]
-    columns = [Column("Model", names), Column("Typical miss", misses, view.amount)]
+    heading = marked_as_points("Typical miss", view.unit.percent)
+    columns = [Column("Model", names), Column(heading, misses, view.amount)]
     if view.event:
         columns[1] = Column("Rank", list(range(1, len(names) + 1)), COUNT)
     note = "All are fitted to the same rows, and tested on rows unseen. The best comes first."

@@ -20,6 +20,7 @@ from xlregress.report.sections import since_last_run, verdict
 from xlregress.report.sections.stacking import stacked
 from xlregress.report.subject import FullSubject, Section, Subject, about_run
 from xlregress.report.view import FullView, ModelView
+from xlregress.wording import marked_as_points
 
 # Controls that blur each other do the focus no harm, and its own range shows any blur of its own.
 _ABOUT_CONTROLS = ("collinearity", "aliased")
@@ -90,11 +91,12 @@ def _figures(found: Comparison) -> Iterator[Figure]:
             significant(elasticity.estimate, 3),
             f"% change in {view.target} for 1% more {found.focus.column}",
         )
-    yield Figure(f"Raw {found.noun}", gap.raw.size, show, change)
+    noun = marked_as_points(found.noun, view.link.in_points(view.unit))
+    yield Figure(f"Raw {noun}", gap.raw.size, show, change)
     if found.controls:
         lower, upper = show(gap.adjusted.lower), show(gap.adjusted.upper)
         hint = f"{view.level} range: {lower} to {upper}" if lower else change
-        yield Figure(f"Adjusted {found.noun}", gap.adjusted.size, show, hint)
+        yield Figure(f"Adjusted {noun}", gap.adjusted.size, show, hint)
 
 
 def _answer(view: ModelView, drivers: Sequence[Driver]) -> list[str]:

@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PEERS = ROOT.parent / "shared" / "bench"
 WORK = ROOT / "benchmarks" / "work"
 OUT = WORK / "out"
+ROUNDS = 15  # with half as many, a ratio moves by several percent from one run to the next
 # A process inherits its parent's peak of memory, so the parent must be a small one.
 STOPWATCH = """
 import os, subprocess, sys, time
@@ -102,7 +103,7 @@ def main() -> None:
     print("| work | usual | fastest | xlregress | against fastest |\n|---|---|---|---|---|")
     results = {}
     for work, books in works.items():
-        found = results[work] = in_turn(commands(books, ["usual", "fastest"][quick:]), 7)
+        found = results[work] = in_turn(commands(books, ["usual", "fastest"][quick:]), ROUNDS)
         ratio = found["fastest"].seconds / found["ours"].seconds
         cells = (work, found.get("usual", ""), found["fastest"], found["ours"], f"{ratio:.1f}×")
         print("|", " | ".join(map(str, cells)), "|", flush=True)

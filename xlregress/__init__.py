@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from xlregress.errors import AmbiguityError, DataError, DeliveryError, UsageError, XlregressError
-from xlregress.remedy import Remedy
 from xlregress.version import __version__
 
 if TYPE_CHECKING:
@@ -17,6 +15,14 @@ if TYPE_CHECKING:
         NotSentError,
         PartlySentError,
     )
+    from xlregress.errors import (
+        AmbiguityError,
+        DataError,
+        DeliveryError,
+        UsageError,
+        XlregressError,
+    )
+    from xlregress.remedy import Remedy
 
 __all__ = [
     "AmbiguityError",
@@ -43,11 +49,13 @@ _LAZY = {
     "batch.jobfile": ("read_job",),
     "batch.runner": ("run_batch",),
     "deliver.mail": ("FateUnknownError", "NoServiceError", "NotSentError", "PartlySentError"),
+    "errors": ("AmbiguityError", "DataError", "DeliveryError", "UsageError", "XlregressError"),
+    "remedy": ("Remedy",),
 }
 
 
 def __getattr__(name: str) -> object:
-    """Each name loads on first use, so that the command line can start reading before numpy."""
+    """Each name loads on first use, so that the command line can tune its process first."""
     for module, names in _LAZY.items():
         if name in names:
             return getattr(import_module(f"xlregress.{module}"), name)

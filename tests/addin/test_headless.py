@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from xlregress import api
 from xlregress.addin.actions import FileHost
-from xlregress.cli import cli
+from xlregress.cli.commands import cli
 from xlregress.spec import Spec
 
 source, out = sys.argv[1:]

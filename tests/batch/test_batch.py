@@ -24,7 +24,7 @@ from tests.batch.support import (
 from tests.support.command import invoke
 from tests.support.needs import needs_chromium
 from xlregress.batch.state import STATE_FILE, open_state
-from xlregress.cli import cli
+from xlregress.cli.commands import cli
 
 pytestmark = pytest.mark.usefixtures("in_process")
 

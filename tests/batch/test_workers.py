@@ -91,7 +91,7 @@ def test_a_batch_killed_at_random_moments_ends_whole_with_no_mail_repeated(tmp_p
 def test_a_job_with_no_mail_does_not_load_the_mail_modules(tmp_path):
     workbook(tmp_path / "a.xlsx")
     script = (
-        "import sys; from xlregress.cli import cli;"
+        "import sys; from xlregress.cli.commands import cli;"
         "cli(['batch', sys.argv[1], '--y', 'sales'], standalone_mode=False); print(*sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)

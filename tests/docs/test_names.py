@@ -9,7 +9,7 @@ import pytest
 
 from tests.docs.pages import PAGES, SHELLS
 from tests.support.needs import ROOT
-from xlregress.cli import cli
+from xlregress.cli.commands import cli
 
 OTHER_PROGRAMS = {"uv", "uvx", "pip", "python", "pytest", "curl", "sh", ".", "start", "schtasks"}
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

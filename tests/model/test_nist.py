@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.needs import SHARED, needs_shared
-from xlregress.cli import cli
+from xlregress.cli.commands import cli
 
 pytestmark = needs_shared
 

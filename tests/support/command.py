@@ -3,7 +3,7 @@ import tempfile
 
 from click.testing import CliRunner
 
-from xlregress.cli import cli
+from xlregress.cli.commands import cli
 
 
 def invoke(*arguments):

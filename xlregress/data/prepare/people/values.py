@@ -22,7 +22,7 @@ _KINDS = PEOPLE | phrases(
     "outpatient|graduate|undergraduate|postgraduate|domestic|international|day|night|low|medium|"
     "high|grade|band|level|tier|other|sales|finance|operations|ops|marketing|hr|legal|north|south"
 )
-_PLACE_OR_FIRM = lazy_pattern(
+_PLACE_OR_FIRM = phrases(
     "street|st|road|rd|avenue|square|town|city|airport|station|centre|center|mall|san|"
     "santa|saint|port|fort|ltd|limited|plc|inc|llc|llp|corp|co|gmbh|ag|group|holdings|sons|&"
 )
@@ -94,7 +94,7 @@ def _is_kind(value: str) -> bool:
 
 def _is_place_or_firm(value: str) -> bool:
     words = _words(value)
-    return len(words) > 1 and any(map(_PLACE_OR_FIRM.fullmatch, words))
+    return len(words) > 1 and not _PLACE_OR_FIRM.isdisjoint(words)
 
 
 def _words(value: str) -> list[str]:

@@ -1,6 +1,6 @@
 """What a forecast says of its predictors."""
 
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,10 +18,17 @@ from xlregress.variables import Unit
 from xlregress.wording import marked_as_points, quoted
 
 _MOST_TOLD = 3
+# Each group's sentences ask for them. An ordinary cache would keep the view's whole table alive.
+_KNOWN: WeakKeyDictionary[ForecastView, dict[str | None, list[Effect]]] = WeakKeyDictionary()
 
 
-@lru_cache(maxsize=2)
 def effects_by_group(view: ForecastView) -> dict[str | None, list[Effect]]:
+    if view not in _KNOWN:
+        _KNOWN[view] = _tested_together(view)
+    return _KNOWN[view]
+
+
+def _tested_together(view: ForecastView) -> dict[str | None, list[Effect]]:
     """A direction is claimed by Holm's test among the effects of all the groups."""
     found = [
         (line.group, effect, p)

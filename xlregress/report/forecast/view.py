@@ -36,7 +36,7 @@ class YearOnYear(Struct, frozen=True):
         return self.forecast / self.before - 1 if self.forecast * self.before > 0 else math.nan
 
 
-class ForecastView(Struct, frozen=True, eq=False, dict=True):
+class ForecastView(Struct, frozen=True, eq=False, dict=True, weakref=True):
     forecast: Forecast
     ledger: Ledger
     changes: Changes | None = None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -42,7 +42,7 @@ _NOT_IN_FORECASTS = {
 }
 
 
-class About(NamedTuple):
+class About(Struct, frozen=True):
     """With its name, type and default, all that any door needs to know of an option."""
 
     label: str  # of its control in the panel

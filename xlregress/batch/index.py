@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
@@ -37,7 +36,7 @@ _CHANGED = {True: "Changed", False: "Unchanged", None: "New"}
 _NOT_IN_LINK = lazy_pattern(r'[\x00-\x20"#%:<>?[\\\]^`{|}\x7f]')
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True):
     name: str
     model: Fitted
     link: str

@@ -1,13 +1,12 @@
 """From the scale on which a model is a straight sum to the target's own."""
 
-from typing import NamedTuple
-
 import numpy as np
+from msgspec import Struct
 
 from xlregress.variables import Floats, Unit
 
 
-class Smearing(NamedTuple):
+class Smearing(Struct, frozen=True):
     """The mean of such cases is the inverse link of: the fit + `rate` × their noise variance."""
 
     rate: float = 0.0

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -65,7 +64,7 @@ class OutOfSample(Struct, frozen=True):
         return self
 
 
-class _Trial(NamedTuple):
+class _Trial(Struct, frozen=True):
     actual: Floats
     predicted: Floats
     guesses: dict[str, Floats]
@@ -203,7 +202,7 @@ def _predicted_from(fit: Fit, seen: Mask) -> Floats:
 
 
 def _scored(trial: _Trial, shared: Mask, flattery: float) -> OutOfSample | None:
-    actual, predicted, guesses, split, unit = trial
+    actual, predicted, guesses = trial.actual, trial.predicted, trial.guesses
     tested = shared & (np.abs(predicted) < 1e150)
     if not tested.any():
         return None
@@ -212,4 +211,5 @@ def _scored(trial: _Trial, shared: Mask, flattery: float) -> OutOfSample | None:
         (root_mean_square((actual - guess)[tested]), name) for name, guess in guesses.items()
     )
     mae = float(np.abs(errors).mean())
-    return OutOfSample(root_mean_square(errors), mae, naive_rmse, naive, len(errors), split, unit)
+    rmse = root_mean_square(errors)
+    return OutOfSample(rmse, mae, naive_rmse, naive, len(errors), trial.split, trial.unit)

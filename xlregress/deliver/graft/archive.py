@@ -2,8 +2,9 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from msgspec import Struct
 
 from xlregress.sources.workbook import deflate
 from xlregress.sources.workbook.archive import packed_bytes_of
@@ -12,7 +13,7 @@ _SIZES_FOLLOW_DATA = 0x08
 _BATCH_BYTES = 1 << 21
 
 
-class Member(NamedTuple):
+class Member(Struct, frozen=True):
     info: ZipInfo
     compressed: Sequence[bytes | memoryview]
 
@@ -57,11 +58,11 @@ def zipped(members: Iterable[Member]) -> list[bytes | memoryview]:
     """The file in pieces. ZipFile cannot be given compressed data, so it writes the directory."""
     file = _Pieces()
     with ZipFile(file, "w") as archive:
-        for info, compressed in members:
-            info.header_offset = file.tell()
-            for piece in (info.FileHeader(), *compressed):
+        for member in members:
+            member.info.header_offset = file.tell()
+            for piece in (member.info.FileHeader(), *member.compressed):
                 file.write(piece)
-            archive.filelist.append(info)
+            archive.filelist.append(member.info)
         archive.start_dir = file.tell()
     return file.pieces
 

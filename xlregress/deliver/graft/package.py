@@ -4,7 +4,7 @@ import posixpath
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from io import BytesIO
 from itertools import count
 from urllib.parse import unquote
@@ -40,6 +40,7 @@ class EditablePackage:
         }
         self._edited: dict[str, tuple[str, Element]] = {}
         self._added: dict[str, Member] = {}
+        self._deflated = cache(deflated)  # a stamp asks for the members twice, and few change
         self._ids: dict[str, Iterator[str]] = {}
         self._types = self.edit(CONTENT_TYPES)
         # Some programs declare a type for a part that they never wrote.
@@ -144,7 +145,7 @@ class EditablePackage:
         avoided = set(map(_key, avoiding))
         found, waiting = set(avoided), [start]
         while waiting:
-            for _, _, part in self.links(waiting.pop()):
+            for part in (link.part for link in self.links(waiting.pop())):
                 if part is not None and _key(part) not in found:
                     found.add(_key(part))
                     waiting.append(part)
@@ -158,7 +159,8 @@ class EditablePackage:
         for key, (part, root) in self._edited.items():
             tree = root.getroottree()
             xml = etree.tostring(tree, xml_declaration=True, encoding="UTF-8", standalone=True)
-            members[key] = deflated(members[key].info.filename if key in members else part, [xml])
+            name = members[key].info.filename if key in members else part
+            members[key] = self._deflated(name, (xml,))
         return list((members | self._added).values())
 
 

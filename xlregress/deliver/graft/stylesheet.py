@@ -4,9 +4,9 @@ import re
 from copy import copy
 from functools import cache, lru_cache
 from itertools import compress
-from typing import NamedTuple
 
 from lxml import etree
+from msgspec import Struct
 
 from xlregress.deliver.graft.package import child, section
 from xlregress.render.excel.styles import DATE_CODE, FONT, Style
@@ -24,7 +24,7 @@ _PLAIN = {"numFmtId": "0", "fontId": "0", "fillId": "0", "borderId": "0"}
 _APPLIED = {f"apply{each}": "1" for each in ("NumberFormat", "Font", "Fill", "Border", "Alignment")}
 
 
-class _Entry(NamedTuple):
+class _Entry(Struct, frozen=True, cache_hash=True):
     """An element as a value, so that one which the workbook already has can be found."""
 
     tag: str

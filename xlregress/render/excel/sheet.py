@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct, field
 
@@ -13,7 +13,7 @@ from xlregress.sources.addresses import Area, letters
 from xlregress.variables import Floats
 
 
-class CellFormula(NamedTuple):
+class CellFormula(Struct, frozen=True):
     """`value` is what previews and Protected View show, since they calculate nothing."""
 
     text: str
@@ -37,7 +37,7 @@ class Run(Struct, frozen=True, eq=False):
         return Area(self.top, self.column, self.top + len(self.values) - 1, self.column)
 
 
-class PlacedChart(NamedTuple):
+class PlacedChart(Struct, frozen=True):
     plot: Plot
     frame: Area
     data: Sequence[Area]  # where each of the plot's columns is kept

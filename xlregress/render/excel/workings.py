@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from xlregress.model.predictor import ESTIMABLE_TOLERANCE, departs
@@ -25,19 +25,19 @@ _EPOCH = "DATE(1970,1,1)"  # right in both date systems
 _LAST_DATE = 2_932_896  # 31 December 9999
 
 
-class WorkingCell(NamedTuple):
+class WorkingCell(Struct, frozen=True):
     address: str
     value: float
 
 
-class Margin(NamedTuple):
+class Margin(Struct, frozen=True):
     """The addresses of a case's standard deviation, and of how many of those a range reaches."""
 
     spread: str
     reach: str
 
 
-class InputCells(NamedTuple):
+class InputCells(Struct, frozen=True):
     """The addresses of an input's cell and of the ends of its range in the data."""
 
     typed: str
@@ -96,8 +96,9 @@ class Workings:
         return CellFormula(f"IF(ISNUMBER({cell}),{cell}{shift},0)", value)
 
     def _state(self, index: int, entry: InputCells) -> CellFormula:
-        typed, low, high = entry
-        item, (cell, value) = self._model.inputs[index], self._values[index]
+        typed, low, high = entry.typed, entry.low, entry.high
+        item, number = self._model.inputs[index], self._values[index]
+        cell, value = number.address, number.value
         if item.kind == "category":
             return CellFormula(f"IF({cell}=0,{INVALID},{FINE})", FINE)
         tests = [(f"NOT(ISNUMBER({typed}))", INVALID)]
@@ -207,7 +208,8 @@ class Workings:
 
     def _smearing(self) -> str:
         """What the fit lacks of the average, as a formula; empty where they are the same."""
-        rate, _, scales = self._model.predictor.smearing
+        smearing = self._model.predictor.smearing
+        rate, scales = smearing.rate, smearing.scales
         factors = [_literal(rate), self.noise.address]
         if scales is not None:
             factors.append(self._dot(self._sparse("Smearing", scales), scales).text)

@@ -106,6 +106,6 @@ class Archive:
     def links(self, part: str) -> Iterator[tuple[str, str, str]]:
         """The id, kind and target of each link from a part to another that exists."""
         name = relationships_part(part)
-        for key, kind, target in links_in(parse(self.read(name)), part) if name in self else ():
-            if target and target in self:
-                yield key, kind, target
+        for link in links_in(parse(self.read(name)), part) if name in self else ():
+            if link.part and link.part in self:
+                yield link.id, link.kind, link.part

@@ -3,16 +3,16 @@
 import posixpath
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from lxml import etree
+from msgspec import Struct
 
 Element = etree._Element
 
 ROOT = ""  # the package itself, as the source of relationships
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     id: str
     kind: str  # the last word of its type, such as "worksheet"
     part: str | None  # None for something outside the package

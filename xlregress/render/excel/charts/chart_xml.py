@@ -39,18 +39,18 @@ def drawing_xml(sheet: Sheet, host: Destination) -> bytes:
     behaviour = "absolute" if sheet.listing else "oneCell"
     anchors = "".join(
         f'<xdr:twoCellAnchor editAs="{behaviour}">'
-        f"{_corner('from', frame.top - 1, frame.left - 1)}"
-        f"{_corner('to', frame.bottom, frame.right)}"
+        f"{_corner('from', placed.frame.top - 1, placed.frame.left - 1)}"
+        f"{_corner('to', placed.frame.bottom, placed.frame.right)}"
         '<xdr:graphicFrame macro=""><xdr:nvGraphicFramePr>'
         f'<xdr:cNvPr id="{n + 1}" name="{CHART_NAME} {n}"'
-        f' descr="{escaped(plot.chart.description)}"/>'
+        f' descr="{escaped(placed.plot.chart.description)}"/>'
         "<xdr:cNvGraphicFramePr/></xdr:nvGraphicFramePr>"
         '<xdr:xfrm><a:off x="0" y="0"/><a:ext cx="0" cy="0"/></xdr:xfrm>'
         f'<a:graphic><a:graphicData uri="{host.namespace("drawingml", "chart")}">'
         f'<c:chart xmlns:c="{host.namespace("drawingml", "chart")}"'
         f' xmlns:r="{host.namespace("officeDocument", "relationships")}" r:id="rId{n}"/>'
         "</a:graphicData></a:graphic></xdr:graphicFrame><xdr:clientData/></xdr:twoCellAnchor>"
-        for n, (plot, frame, _) in enumerate(sheet.charts, 1)
+        for n, placed in enumerate(sheet.charts, 1)
     )
     return (
         f'{DECLARATION}<xdr:wsDr xmlns:xdr="{host.namespace("drawingml", "spreadsheetDrawing")}"'
@@ -65,7 +65,7 @@ def chart_xml(sheet: Sheet, placed: PlacedChart, host: Destination) -> bytes:
 class _ChartWriter:
     def __init__(self, sheet: Sheet, placed: PlacedChart, host: Destination) -> None:
         self.sheet, self.host = sheet, host
-        self.plot, frame, self.data = placed
+        self.plot, frame, self.data = placed.plot, placed.frame, placed.data
         self.width = sheet.width_of(frame.left, frame.right)  # in digits
         self.height = (frame.bottom - frame.top + 1) * ROW_HEIGHT  # in points
         self.title = shortened(self.plot.chart.title, self.width * 1.5, _TITLE)

@@ -1,7 +1,7 @@
 """A Chart recast as what Excel can draw: one scatter chart over columns of numbers."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct, field
@@ -21,7 +21,7 @@ _MOST_SERIES = 255
 _MOST_CATEGORIES = 60  # what fits on a printed page
 
 
-class Trace(NamedTuple):
+class Trace(Struct, frozen=True):
     """One series of the native chart. `x`, `y` and `whiskers` are places in Plot.columns."""
 
     kind: Literal["points", "flagged", "line", "dashes", "labels"]

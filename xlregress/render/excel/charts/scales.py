@@ -2,7 +2,8 @@
 
 import math
 from datetime import datetime, timedelta
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from xlregress.formats import Format, round_number
 from xlregress.render.excel.styles import number_code
@@ -12,7 +13,7 @@ from xlregress.variables import EPOCH
 _SHORTEST_MONTH = 28
 
 
-class AxisScale(NamedTuple):
+class AxisScale(Struct, frozen=True):
     title: str
     low: float
     high: float

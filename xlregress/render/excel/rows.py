@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -14,11 +15,11 @@ from xlregress.render.excel.markup import Destination, cell_text, numerals
 from xlregress.render.excel.sheet import CellFormula, Content, Run, Sheet
 from xlregress.render.excel.styles import DATE_CODE
 from xlregress.sources.addresses import letters
+from xlregress.variables import Floats
 
 _CELLS_IN_CHUNK = 4_096
 _VALUES_AT_ONCE = 1_024
 _UNSIGNED_ZERO = 0.0  # adding it turns -0, which spreadsheets lack, into 0
-_NO_MORE: Iterator[list[str]] = iter(())
 
 Written = dict[Content, str]  # for each value, the rest of its cell after the style
 
@@ -27,29 +28,27 @@ class _Feed(Struct):
     """A run being written. A cell is `start`, its row, `opening`, a piece and `closing`."""
 
     column: int
+    top: int
     end: int
     start: str
     opening: str
-    closing: str
-    has_gaps: bool
-    pieces: list[str]  # those that are ready
-    batches: Iterator[list[str]]  # and the rest
+    closing: str = ""
+    has_gaps: bool = False
+    pieces: list[str] = []  # those that are ready
+    batches: Iterator[list[str]] = iter(())  # and the rest
 
 
 def row_chunks(sheet: Sheet, host: Destination) -> Iterator[bytes]:
     """Rows are taken in bands within which the same runs pass, so that one pattern serves."""
     runs = [_in_serials(run, host) if run.style.code == DATE_CODE else run for run in sheet.runs]
-    # A page has hundreds of short runs, which are much faster to write together.
-    short = _written(chain.from_iterable(run.values for run in runs if _is_short_list(run)), host)
     starting = defaultdict(list)
     edges = {*sheet.heights, *(row + 1 for row in sheet.heights)}
-    for run in runs:
-        feed = _feed(run, host, short)
-        starting[run.top].append(feed)
-        edges.update((run.top, feed.end))
+    for feed in _feeds(runs, host):
+        starting[feed.top].append(feed)
+        edges.add(feed.end)
     feeds: list[_Feed] = []
-    for top, end in pairwise(sorted(edges)):
-        feeds = [feed for feed in feeds if feed.end > top] + starting[top]
+    for top, end in pairwise(sorted(edges | starting.keys())):
+        feeds = [feed for feed in feeds if feed.end > top] + starting.pop(top, [])
         feeds.sort(key=attrgetter("column"))
         if feeds or top in sheet.heights:
             step = _CELLS_IN_CHUNK // (len(feeds) + 1)
@@ -97,24 +96,38 @@ def _in_serials(run: Run, host: Destination) -> Run:
     )
 
 
-def _is_short_list(run: Run) -> bool:
-    return len(run.values) <= _VALUES_AT_ONCE and not isinstance(run.values, np.ndarray)
+def _feeds(runs: Sequence[Run], host: Destination) -> Iterator[_Feed]:
+    """A page has hundreds of short runs, which are much faster to write together."""
+    short = [run.values for run in runs if len(run.values) <= _VALUES_AT_ONCE]
+    arrays = [values for values in short if isinstance(values, np.ndarray)]
+    lists = (values for values in short if not isinstance(values, np.ndarray))
+    written, joined = _written(chain.from_iterable(lists), host), np.concatenate([[], *arrays])
+    numbers, taken, short_gaps = _numbers(joined), 0, not np.isfinite(joined).all()
+    for run in runs:
+        column, values, size = run.column, run.values, len(run.values)
+        start, opening = f'<c r="{letters(column)}', f'" s="{host.style_index(run.style)}"'
+        feed = _Feed(column, run.top, run.top + size, start, opening)
+        if isinstance(values, np.ndarray):
+            feed.opening, feed.closing = f"{opening}><v>", "</v></c>"
+            if size <= _VALUES_AT_ONCE:
+                feed.pieces, feed.has_gaps = numbers[taken : taken + size], short_gaps
+                taken += size
+            else:
+                feed.batches = map(_numbers, _batches(values))
+                feed.has_gaps = not np.isfinite(values).all()
+        elif size <= _VALUES_AT_ONCE:
+            feed.pieces = _pieces(values, written)
+        else:
+            feed.batches = (_pieces(each, _written(each, host)) for each in _batches(values))
+        yield feed
 
 
-def _feed(run: Run, host: Destination, short: Written) -> _Feed:
-    column, values = run.column, run.values
-    end, start = run.top + len(values), f'<c r="{letters(column)}'
-    opening = f'" s="{host.style_index(run.style)}"'
-    if _is_short_list(run):
-        return _Feed(column, end, start, opening, "", False, _pieces(values, short), _NO_MORE)
-    starts = range(0, len(values), _VALUES_AT_ONCE)
-    if isinstance(values, np.ndarray):
-        numbers = (numerals(values[at : at + _VALUES_AT_ONCE] + _UNSIGNED_ZERO) for at in starts)
-        has_gaps = not np.isfinite(values).all()
-        return _Feed(column, end, start, f"{opening}><v>", "</v></c>", has_gaps, [], numbers)
-    batches = (values[at : at + _VALUES_AT_ONCE] for at in starts)
-    cells = (_pieces(batch, _written(batch, host)) for batch in batches)
-    return _Feed(column, end, start, opening, "", False, [], cells)
+def _batches(values: Any) -> Iterator[Any]:
+    return (values[at : at + _VALUES_AT_ONCE] for at in range(0, len(values), _VALUES_AT_ONCE))
+
+
+def _numbers(values: Floats) -> list[str]:
+    return numerals(values + _UNSIGNED_ZERO)
 
 
 def _pieces(values: Iterable[Content], written: Written) -> list[str]:

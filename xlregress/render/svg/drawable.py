@@ -20,8 +20,7 @@ def drawable(chart: Chart, most: int = 80) -> Chart:
             y=replace(chart.y, categories=chart.y.categories[:most]),
             note=f"{chart.note} The first {most} of {max(counts):,} are drawn.".strip(),
         )
-    if chart.x.log or chart.y.log:
-        chart = _on_log_axes(chart, lambda values: np.where(values > 0, values, np.nan))
+    chart = _on_log_axes(chart, lambda values: np.where(values > 0, values, np.nan))
     return replace(chart, series=[_placeable(series, chart) for series in chart.series])
 
 
@@ -37,6 +36,9 @@ def in_decades(chart: Chart) -> Chart:
 
 
 def _on_log_axes(chart: Chart, change: Callable[[Floats], Floats]) -> Chart:
+    if not (chart.x.log or chart.y.log):
+        return chart
+
     def along(axis: Axis, values: Floats) -> Floats:
         return change(values) if axis.log else values
 

@@ -1,7 +1,6 @@
 import multiprocessing
 import subprocess
 import sys
-import weakref
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -26,6 +25,25 @@ def open_file(path, real=work.open_file):
 work.open_file = open_file
 if __name__ == "__main__":
     main()
+"""
+# Each task leaves a cycle in a cache of two, and counts those that are still alive.
+CACHING = """
+import collections, weakref
+from xlregress.batch.pool import run_on_processes
+
+class Table:
+    def __init__(self):
+        self.itself = self
+
+cache, tables = collections.deque(maxlen=2), weakref.WeakSet()
+
+def count_tables(task):
+    cache.append(Table())
+    tables.add(cache[-1])
+    return len(tables)
+
+if __name__ == "__main__":
+    print(max(count for _, count in run_on_processes(count_tables, range(30), 1)))
 """
 
 
@@ -99,13 +117,6 @@ def test_a_job_with_no_mail_does_not_load_the_mail_modules(tmp_path):
     assert "xlregress.batch.runner" in printed and "xlregress.deliver.mail" not in printed
 
 
-def test_a_worker_frees_a_table_that_a_cache_held_for_a_while():
-    class Table:
-        def __init__(self):
-            self.itself = self
-
-    cache = [Table()]
-    table = weakref.ref(cache[0])
-    pool._after_collecting(lambda task: cache.clear(), None)
-    pool._after_collecting(lambda task: None, None)
-    assert table() is None
+def test_a_worker_frees_the_tables_that_a_cache_held_for_a_while(tmp_path):
+    (script := tmp_path / "cached.py").write_text(CACHING)
+    assert int(subprocess.check_output([sys.executable, script])) <= 4

@@ -1,6 +1,7 @@
 """Feeds tasks to an executor a few at a time, and outlives a worker that dies."""
 
 import gc
+import itertools
 import multiprocessing
 import os
 import signal
@@ -18,7 +19,6 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from pkgutil import resolve_name
 
 from xlregress.batch.outcome import Outcome, Task
@@ -30,6 +30,7 @@ Work = Callable[[Task], Outcome]
 Finished = Iterator[tuple[Task, Outcome]]
 
 _MOST_WINDOWS_WORKERS = 61
+_TASKS_BEGUN = itertools.count()  # in this process
 _DIED = "The worker died on this file, perhaps for lack of memory. Try it alone with xlregress fit."
 
 
@@ -108,7 +109,10 @@ def _completed(
     out: dict[Future[Outcome], Task] = {}
     try:
         while True:
-            out |= {_submit(executor, work, task): task for task in islice(tasks, ahead - len(out))}
+            out |= {
+                _submit(executor, work, task): task
+                for task in itertools.islice(tasks, ahead - len(out))
+            }
             if not out:
                 return
             for future in wait(out, return_when=FIRST_COMPLETED).done:
@@ -155,6 +159,8 @@ def _start_worker() -> None:
 def _after_collecting(work: Work, task: Task) -> Outcome:
     """One search for cycles between workbooks costs far less than many while they are fitted."""
     gc.collect()
+    if next(_TASKS_BEGUN) == 1:
+        gc.freeze()  # what the first one loaded stays, and need not be searched again
     return work(task)
 
 

@@ -19,7 +19,6 @@ from xlregress.deliver.names import output_stem
 from xlregress.deliver.outputs import FileSet
 from xlregress.errors import DataError, XlregressError
 from xlregress.refresh.news import kept_sheets
-from xlregress.refresh.plan import refresh_file
 from xlregress.remedy import Remedy
 from xlregress.sources.opening import open_file
 from xlregress.writing import Deliverable, Request, label_of, write_results
@@ -48,7 +47,10 @@ def _process(task: Task, dry_run: bool) -> Outcome:
     source = open_file(task.source)
     content = hashlib.sha256(source.content()).hexdigest()
     fits = [run(source, spec, task.branding) for spec in task.models]
-    fits = fits or refresh_file(source, task.branding)
+    if not fits:
+        from xlregress.refresh.plan import refresh_file
+
+        fits = refresh_file(source, task.branding)
     old = first_release(task, content, fits)
     models = list(compared(task, fits, old))
     reports = list(_reports(task, models))

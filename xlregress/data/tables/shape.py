@@ -108,11 +108,12 @@ class Shape:
         return names > 0 or (periods.sum() > 1 and self._counts_up(row))
 
     def is_units(self, row: int) -> bool:
+        if not (self.words[row] & self._numeric(row + 1)).any():
+            return False
         texts = [text for text in self.sheet.texts(self.rows[row], self.columns) if text]
         units = sum(map(looks_like_unit, texts))
         is_missing = self.sorts[row] == MARK
-        words = self.words[row] & self._numeric(row + 1)
-        if (self.values[row].any() and units < len(texts)) or not words.any():
+        if self.values[row].any() and units < len(texts):
             return False
         return bool(2 * (units - is_missing.sum()) >= len(texts) - is_missing.sum())
 

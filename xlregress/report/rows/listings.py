@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from xlregress.formats import TEXT, Format, fixed, significant
 from xlregress.report.parts import Column, Table
-from xlregress.report.rows.adjustments import adjustments
 from xlregress.report.rows.columns import TYPED_IN, data_column, naming_columns
 from xlregress.report.rows.new_cases import (
     case_notes,
@@ -26,8 +25,12 @@ _NO_INPUTS = " The predictors are too many to copy here: find them by the row's 
 
 
 def row_tables(subject: FullSubject) -> list[Table]:
-    views = subject.views
-    return [*other_rows(subject), *adjustments(subject), _predictions(views), _residuals(views)]
+    views, tables = subject.views, other_rows(subject)
+    if any(len(view.new.predicted) for view in views):
+        from xlregress.report.rows.adjustments import adjustments
+
+        tables += adjustments(subject)
+    return [*tables, _predictions(views), _residuals(views)]
 
 
 def _inputs(views: Sequence[FullView]) -> Sequence[str]:

@@ -4,6 +4,7 @@ import io
 from bisect import bisect_left
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from msgspec.structs import replace
@@ -12,12 +13,12 @@ from python_calamine import CalamineWorkbook
 from xlregress.sources.bulk import check_size
 from xlregress.sources.source import UNCACHED, Grid, Position
 from xlregress.sources.workbook.calamine import cells_of
-from xlregress.sources.workbook.long_sheet import long_sheet
-from xlregress.sources.workbook.other_cells import OtherCells
 from xlregress.sources.workbook.package import Package
-from xlregress.sources.workbook.plain_numbers import UnusualMarkup
 from xlregress.sources.workbook.sheet_facts import SheetXml, cut_after
 from xlregress.sources.workbook.sheet_stream import SheetStream
+
+if TYPE_CHECKING:
+    from xlregress.sources.workbook.other_cells import OtherCells
 
 _SHORT_BYTES = 500_000  # up to which calamine alone is as fast
 
@@ -52,6 +53,9 @@ class XlsxSheets:
         archive, part = self._package.archive, self._package.sheet_parts[sheet]
         what = f'The sheet "{sheet}"'
         if (len(top) if top else archive.size(part)) > _SHORT_BYTES:
+            from xlregress.sources.workbook.long_sheet import long_sheet
+            from xlregress.sources.workbook.plain_numbers import UnusualMarkup
+
             stream = SheetStream([top] if top else archive.chunks(part))
             with suppress(UnusualMarkup):
                 return long_sheet(what, stream, self._other_cells)
@@ -76,7 +80,9 @@ class XlsxSheets:
         return size > _SHORT_BYTES and size > 20 * len(self._book_without_sheets)
 
     @cached_property
-    def _other_cells(self) -> OtherCells:
+    def _other_cells(self) -> "OtherCells":
+        from xlregress.sources.workbook.other_cells import OtherCells
+
         return OtherCells(partial(self._cells, str(self.listed[0].name)), self._package.formats)
 
     @cached_property

@@ -151,14 +151,11 @@ def test_a_file_held_open_leaves_the_earlier_set_whole(tmp_path, monkeypatch):
 
 
 def test_a_full_disk_leaves_nothing(tmp_path, monkeypatch):
-    real_open = Path.open
+    def fill_up(*_):
+        yield b"the start of a file"
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    def fill_up(self, *args):
-        if any(tmp_path.iterdir()):
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return real_open(self, *args)
-
-    monkeypatch.setattr(Path, "open", fill_up)
+    monkeypatch.setattr("xlregress.deliver.outputs.stamped", fill_up)
     with pytest.raises(DeliveryError, match="No space left"):
         write(tmp_path)
     assert names(tmp_path) == []

@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PEERS = ROOT.parent / "shared" / "bench"
 WORK = ROOT / "benchmarks" / "work"
 OUT = WORK / "out"
-ROUNDS = 15  # with half as many, a ratio moves by several percent from one run to the next
+ROUNDS = 15  # short runs are noisy
 # A process inherits its parent's peak of memory, so the parent must be a small one.
 STOPWATCH = """
 import os, subprocess, sys, time

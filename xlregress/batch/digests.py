@@ -101,7 +101,7 @@ def _floats_apart(column: Sequence[Cell], places: Indexes) -> tuple[Floats, Iter
     if isinstance(column, Packed):
         codes = column.codes[places]
         return column.numbers[places], column.distinct[codes[codes >= 0]]
-    cells = list(map(column.__getitem__, places.tolist()))
+    cells = [column[place] for place in places.tolist()]
     numbers = np.array([cell if type(cell) is float else np.nan for cell in cells], "<f8")
     return numbers, compress(cells, np.isnan(numbers))
 

@@ -68,9 +68,11 @@ class Sheet(Struct, eq=False):
     def put(self, row: int, column: int, value: Content, style: Style) -> None:
         self.runs.append(Run(row, column, (value,), style))
 
-    def fill(self, top: int, column: int, values: Floats | Sequence[Content], style: Style) -> None:
+    def fill(self, top: int, column: int, values: Floats | Sequence[Content], style: Style) -> Area:
+        run = Run(top, column, values, style)
         if len(values):
-            self.runs.append(Run(top, column, values, style))
+            self.runs.append(run)
+        return run.area
 
     def spread(self, area: Area, value: Content, style: Style) -> None:
         self.put(area.top, area.left, value, style)

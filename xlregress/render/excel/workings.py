@@ -216,12 +216,10 @@ class Workings:
         return "*".join(factors) if rate else ""
 
     def _column(self, heading: str, values: Floats | Sequence[Content]) -> Area:
-        sheet, place = self._sheet, self._place
-        sheet.widen(place, 18)
-        sheet.put(_TOP - 1, place, heading, replace(_STYLE, rule=HAIRLINE))
-        sheet.fill(_TOP, place, values, _STYLE)
+        self._sheet.widen(self._place, 18)
+        self._sheet.put(_TOP - 1, self._place, heading, replace(_STYLE, rule=HAIRLINE))
         self._place += 1
-        return Area(_TOP, place, _TOP + len(values) - 1, place)
+        return self._sheet.fill(_TOP, self._place - 1, values, _STYLE)
 
     def _cells(self, heading: str, values: Sequence[CellFormula | float]) -> list[WorkingCell]:
         place = self._column(heading, values).left

@@ -75,7 +75,7 @@ def _against_last_year(view: ForecastView, line: Line) -> str:
         same = "then"
     change, gap = found.change, found.forecast - found.before
     way = _way(gap) if found.before > 0 or math.isnan(change) else f"{_way(change)} in size"
-    told = view.change_on_year(line)
+    told = gap if view.unit.percent else change
     size = view.text(abs(gap)) if math.isnan(told) else _change_text(view, told)
     how = "about the same as" if abs(change) < _LEVEL or not gap else f"{size} {way} than"
     return f"{opening} {how} {same} ({view.text(found.before)}{_one_off(view, line)})."

@@ -177,8 +177,6 @@ class SheetXml:
         return frozenset(found)
 
     def _formulas(self, pattern: bytes) -> Iterator[tuple[Position, bytes, re.Match[bytes]]]:
-        if self.xml.find(b"f", self._start, self._end) < 0:
-            return  # which spares compiling the pattern
         for match in self._matches(re.compile(self._tag(pattern)), b"f"):
             tag = self._tag_around(self.xml.rfind(b"<", 0, match.start()) + 1)
             if at := _position(tag):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, count
 
 import numpy as np
 from msgspec.structs import replace
@@ -216,7 +215,8 @@ class _ChartWriter:
 @lru_cache(maxsize=16)
 def _point_pattern(known: bytes) -> str:
     """With a gap for each number. `known` has a byte for each point, which is 0 if it has none."""
-    return "".join(f'<c:pt idx="{at}"><c:v>%s</c:v></c:pt>' for at in compress(count(), known))
+    places = (at for at, is_known in enumerate(known) if is_known)
+    return "".join(f'<c:pt idx="{at}"><c:v>%s</c:v></c:pt>' for at in places)
 
 
 def _shown(side: str, is_name: bool) -> str:

@@ -122,6 +122,13 @@ def test_the_index_averages_what_does_not_add_up(tmp_path):
     assert sales == ["Total", f"{(100 + np.arange(60, 72)).sum():,}"]
 
 
+def test_the_index_keeps_the_digits_of_a_small_percent(tmp_path):
+    table = occupancy().assign(Occupancy=[f"{0.02 + month / 10_000:.4f}%" for month in range(60)])
+    table.to_csv(tmp_path / "rate.csv", index=False)
+    invoke("batch", tmp_path, "--y", "Occupancy", "--forecast", "3", "--jobs", "1")
+    assert ">0.0261%<" in (tmp_path / "index.html").read_text()
+
+
 def test_a_later_run_tells_how_the_forecast_did_in_points(tmp_path):
     table, arguments = occupancy(61), ("batch", tmp_path, "--y", "Occupancy", "--forecast", "3")
     table[:60].to_csv(tmp_path / "rate.csv", index=False)

@@ -206,7 +206,10 @@ def _forecasts(lines: Sequence[_Line]) -> Linked:
 def _amounts(heading: str, values: list[float | None], percents: list[bool]) -> Column:
     pairs = list(zip(values, percents, strict=True))
     others = _numbers(heading, [None if is_percent else value for value, is_percent in pairs])
-    formats = [PERCENT if each else others.format_at(at) for at, each in enumerate(percents)]
+    formats = [
+        significant(value, 3, PERCENT.unit) if is_percent else others.format_at(at)
+        for at, (value, is_percent) in enumerate(pairs)
+    ]
     return Column(heading, values, formats)
 
 
